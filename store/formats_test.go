@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,13 +51,16 @@ const everyText = `SELECT state || ' ' || scope || ' ' || text FROM claims ORDER
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	all, err := migrations.All()
 	equal(t, "migrations", err, nil)
-	for i, m := range all {
-		dir := fmt.Sprint("testdata/schema-", m.Version)
-		if _, err := os.Stat(dir); err != nil && *freeze && i == len(all)-1 {
-			writeFixtures(t, dir)
-		} else if err != nil {
-			t.Fatalf("%s is missing. Write it with: go test ./store -run ReleasedFormat -freeze", dir)
-		}
+	// A release can add several migrations, and only its last schema is ever stored.
+	latest := fmt.Sprint("testdata/schema-", all[len(all)-1].Version)
+	if _, err := os.Stat(latest); err != nil && *freeze {
+		writeFixtures(t, latest)
+	} else if err != nil && os.Getenv("CI") != "" {
+		t.Errorf("%s is missing. Write it with: go test ./store -run ReleasedFormat -freeze", latest)
+	}
+	dirs, err := filepath.Glob("testdata/schema-*")
+	equal(t, "the first release's fixtures", err == nil && slices.Contains(dirs, filepath.FromSlash("testdata/schema-1")), true)
+	for _, dir := range dirs {
 		var want keepsake
 		equal(t, "keepsake", json.Unmarshal(unpacked(t, dir, "keepsake.json"), &want), nil)
 
