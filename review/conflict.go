@@ -121,6 +121,27 @@ func (d *Directory) Resolve(p *Person, a, b *Claim, s Settlement, now time.Time)
 	return nextA, nextB, err
 }
 
+// Grant is what winning a conflict approves a claim for. A scope is empty if
+// the claim would stay as it is.
+type Grant struct {
+	Scope Scope
+	// WithReason is the scope if the reviewer gives a reason, which can be wider.
+	WithReason Scope
+	Pins       bool
+}
+
+// GrantOf says what a person approves by deciding for the winner.
+func (d *Directory) GrantOf(p *Person, winner, loser *Claim, now time.Time) Grant {
+	approvedFor := func(s Standing) Scope {
+		if s.State != Approved || winner.State == Approved && s.Scope == winner.Scope {
+			return ""
+		}
+		return s.Scope
+	}
+	bare, reasoned := d.uphold(p, winner, loser, "", now), d.uphold(p, winner, loser, "a reason", now)
+	return Grant{Scope: approvedFor(bare), WithReason: approvedFor(reasoned), Pins: reasoned.Pinned && !winner.Pinned}
+}
+
 // uphold approves the winner for the loser's audience, as far as the team, so
 // that those who had the wrong claim get the right one. A conflict is no way
 // round the gate: it falls back to the widest scope whose requirements are met.

@@ -99,6 +99,9 @@ func (s *Standing) seek() {
 // Reroute hands a claim to the team that its repository has joined. A claim
 // that was only waiting for that gets what it would have been granted.
 func (d *Directory) Reroute(c *Claim) *Claim {
+	if c.StaysWithTeam() {
+		return d.keptByTeam(c)
+	}
 	next := *c
 	next.Team = d.Repo(c.Repo).Route(c.Paths)
 	if c.Team == 0 {

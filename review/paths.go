@@ -46,8 +46,13 @@ func CleanGlob(field string, glob *string) error {
 	return nil
 }
 
-// CleanGlobs checks a list of globs.
+// CleanGlobs checks a list of globs. An entry may hold several, separated by commas.
 func CleanGlobs(field string, globs *[]string) error {
+	var each []string
+	for _, entry := range *globs {
+		each = append(each, splitGlobs(entry)...)
+	}
+	*globs = each
 	if err := CleanLabels(field, globs); err != nil {
 		return err
 	}
@@ -57,6 +62,43 @@ func CleanGlobs(field string, globs *[]string) error {
 		}
 	}
 	return nil
+}
+
+// splitGlobs cuts at each comma that is outside braces and brackets, and not escaped.
+func splitGlobs(list string) []string {
+	var globs []string
+	depth, start := 0, 0
+	for i := 0; i < len(list); i++ {
+		switch list[i] {
+		case '\\':
+			i++
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		case ',':
+			if depth == 0 {
+				globs, start = append(globs, list[start:i]), i+1
+			}
+		}
+	}
+	return append(globs, list[start:])
+}
+
+// maxFileList bounds the bytes that the log keeps of one recall's files.
+const maxFileList = 2048
+
+// FileList is a recall's files as the log keeps them: one a line, redacted, and
+// as many whole ones as fit.
+func FileList(files []string) string {
+	n, size := 0, 0
+	for ; n < len(files) && size+len(files[n]) <= maxFileList; n++ {
+		size += len(files[n]) + 1
+	}
+	if n == 0 {
+		return ""
+	}
+	return CleanText(strings.Join(files[:n], "\n"))
 }
 
 // alternatives bounds how many ways a matcher may try a glob.

@@ -145,6 +145,9 @@ func (w Writer) mayReplace(c, old *Claim) bool {
 	switch {
 	case old.State != Candidate || statusAgainstChoice(c, old):
 		return false
+	case c.Outsider && old.Scope.Shared():
+		// Someone who has left cannot take back what the team is being given.
+		return false
 	case w.Unattributed && old.ID != c.Supersedes:
 		return false
 	case old.Author == w.Person.ID && (w.Session == 0 || old.Session == w.Session || Seq(w.Session) > old.Seq):

@@ -135,7 +135,7 @@ func (t *tx) retraction(p *review.Person, id review.ClaimID) (desk.Retraction, e
 		return desk.Retraction{}, err
 	}
 	r := desk.Retraction{Claim: known.Claims[id], Correction: known.Claims[c.Successor], By: e.Actor, At: e.At}
-	if r.Claim != nil {
+	if t.dir.MayReadReasons(p, c) {
 		r.Reason = e.Note
 	}
 	sessions, err := column[review.SessionID](t, `SELECT DISTINCT s.id FROM notices n CROSS JOIN sessions s

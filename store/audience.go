@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"hearsay/review"
 	"hearsay/review/desk"
@@ -12,6 +13,9 @@ import (
 // triedQueries is how many of the audience's latest queries a preview tries.
 const triedQueries = 100
 
+// triedFileLists is how many of the sessions' latest recalls a preview takes files from.
+const triedFileLists = 20_000
+
 // preview compares who is given a claim now with who would be given next.
 type preview struct {
 	t       *tx
@@ -19,6 +23,8 @@ type preview struct {
 	c, next *review.Claim
 	// early lists the sessions that got the claim before it was held.
 	early []review.SessionID
+	// files holds what each session worked on, if either claim has paths.
+	files map[review.SessionID][]string
 	desk.Audience
 }
 
@@ -34,6 +40,9 @@ func (s *Store) Audience(ctx context.Context, viewer review.PersonID, c, next *r
 		if err == nil {
 			p.Checkups, err = t.checkups([]review.ClaimID{c.ID})
 		}
+		if err == nil && (hasPaths(c) || hasPaths(next)) {
+			err = p.loadFiles(sessions)
+		}
 		if err == nil && c.Has(review.Held) {
 			p.early, err = column[review.SessionID](t, `SELECT session_id FROM spread WHERE line_id = ?`, c.Line)
 		}
@@ -48,16 +57,35 @@ func (s *Store) Audience(ctx context.Context, viewer review.PersonID, c, next *r
 	})
 }
 
-// shift asks the rule about a person in some repositories. had is set for a
-// session that got the claim before it was held.
-func (p *preview) shift(person *review.Person, had bool, repos ...review.RepoID) desk.Shift {
+func hasPaths(c *review.Claim) bool { return len(c.Paths)+len(c.ExceptPaths) > 0 }
+
+func fileLines(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == '\n' })
+}
+
+func (p *preview) loadFiles(sessions []review.Session) error {
+	ids := make([]review.SessionID, len(sessions))
+	for i := range sessions {
+		ids[i] = sessions[i].ID
+	}
+	p.files = map[review.SessionID][]string{}
+	var id review.SessionID
+	var files string
+	return p.t.each(`SELECT DISTINCT session_id, files FROM
+		(SELECT session_id, files FROM responses WHERE session_id IN (?) AND files <> '' ORDER BY seq DESC LIMIT ?) AS latest`,
+		args{ids, triedFileLists}, func() { p.files[id] = append(p.files[id], fileLines(files)...) }, &id, &files)
+}
+
+// shift asks the rule about a person who works on some files in some
+// repositories. had is set for a session that got the claim before it was held.
+func (p *preview) shift(person *review.Person, had bool, files []string, repos ...review.RepoID) desk.Shift {
 	var reached map[review.ClaimID]bool
 	if had {
 		reached = map[review.ClaimID]bool{p.c.Line: true}
 	}
 	given := func(c *review.Claim) bool {
 		return slices.ContainsFunc(repos, func(repo review.RepoID) bool {
-			return p.t.dir.Admit(review.Reader{Person: person, Repo: repo, Reached: reached}, c, p.t.now) == review.Admitted
+			return p.t.dir.Admit(review.Reader{Person: person, Repo: repo, Files: files, Reached: reached}, c, p.t.now) == review.Admitted
 		})
 	}
 	return desk.ShiftOf(given(p.c), given(p.next))
@@ -83,7 +111,7 @@ func (p *preview) countRepos() []review.RepoID {
 func (p *preview) countPeople() {
 	places := slices.Concat([]review.RepoID{0, p.c.Repo}, p.c.Repos, p.next.Repos)
 	for _, person := range p.t.dir.AllPeople() {
-		shift := p.shift(person, false, places...)
+		shift := p.shift(person, false, nil, places...)
 		if shift == desk.Untouched {
 			continue
 		}
@@ -124,7 +152,11 @@ func (p *preview) recentSessions(repos []review.RepoID) ([]review.Session, error
 func (p *preview) countSessions(sessions []review.Session) (audience []review.SessionID, named []desk.Shifted[review.SessionID]) {
 	for i := range sessions {
 		s := &sessions[i]
-		shift := p.shift(p.t.dir.Person(s.Person), slices.Contains(p.early, s.ID), s.Repo)
+		person := p.t.dir.Person(s.Person)
+		if hasPaths(p.next) && p.t.dir.Reaches(p.next, p.next.Scope, person, s.Repo) {
+			p.countFiles(p.files[s.ID])
+		}
+		shift := p.shift(person, slices.Contains(p.early, s.ID), p.files[s.ID], s.Repo)
 		if shift == desk.Untouched {
 			continue
 		}
@@ -139,6 +171,17 @@ func (p *preview) countSessions(sessions []review.Session) (audience []review.Se
 		}
 	}
 	return audience, named
+}
+
+func (p *preview) countFiles(files []string) {
+	switch {
+	case len(files) == 0:
+		p.NoFiles++
+	case p.next.Cover(files):
+		p.InPaths++
+	default:
+		p.OutsidePaths++
+	}
 }
 
 func (p *preview) nameSessions(page desk.Page[desk.Shifted[review.SessionID]]) error {
@@ -159,12 +202,12 @@ func (p *preview) tryQueries(audience []review.SessionID) error {
 	index, doc := search.New(), p.next.Doc()
 	doc.Shelves = []search.Shelf{""}
 	index.Put(doc)
-	var query string
+	var query, files string
 	var channel review.Channel
-	return p.t.each(`SELECT query, channel FROM responses WHERE seq IN (SELECT seq FROM responses WHERE session_id IN (?) ORDER BY seq DESC LIMIT ?)
+	return p.t.each(`SELECT query, files, channel FROM responses WHERE seq IN (SELECT seq FROM responses WHERE session_id IN (?) ORDER BY seq DESC LIMIT ?)
 		AND query <> '' AND at > ?`, args{audience[:min(len(audience), triedQueries)], triedQueries, p.t.now.Add(-desk.AudienceWindow)}, func() {
-		if p.Queries++; len(index.Search(search.Query{Text: query, Shelves: doc.Shelves, Push: channel.Pushed()})) > 0 {
+		if p.Queries++; p.next.Cover(fileLines(files)) && len(index.Search(search.Query{Text: query, Shelves: doc.Shelves, Push: channel.Pushed()})) > 0 {
 			p.Matched++
 		}
-	}, &query, &channel)
+	}, &query, &files, &channel)
 }

@@ -40,7 +40,7 @@ func (s *Store) Audit(ctx context.Context, viewer review.PersonID, q desk.AuditQ
 		for i := range page.Rows {
 			// A claim may have moved to another team since.
 			if e := &page.Rows[i]; e.Claim != "" {
-				if e.What = known.Claims[e.Claim]; e.What == nil {
+				if e.What = known.Claims[e.Claim]; e.What == nil || !t.dir.MayReadReasons(p, e.What) {
 					e.Note = ""
 				}
 			}

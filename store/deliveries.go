@@ -18,7 +18,7 @@ func (t *tx) flushLog() error {
 	if len(t.book.responses) == 0 {
 		return nil
 	}
-	err := t.insert("responses (seq, session_id, repo_id, channel, at, query)", t.book.responses, "")
+	err := t.insert("responses (seq, session_id, repo_id, channel, at, query, files)", t.book.responses, "")
 	if err == nil {
 		err = t.insert("deliveries (session_id, claim_id, seq, is_first, live, doubtful)", t.book.deliveries, "")
 	}
@@ -40,7 +40,7 @@ func (o *door) close() error {
 	t.writes++
 	t.book.delivered += len(o.shown)
 	t.book.sessions[session] = true
-	t.book.responses = append(t.book.responses, args{seq, session, o.reader.Repo, o.channel, t.now, o.query})
+	t.book.responses = append(t.book.responses, args{seq, session, o.reader.Repo, o.channel, t.now, o.query, o.files})
 	t.book.withheld = append(t.book.withheld, o.withheld...)
 	for _, d := range o.shown {
 		id, h := d.claim.ID, o.history[d.claim.ID]

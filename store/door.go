@@ -73,6 +73,7 @@ type door struct {
 	reader  review.Reader
 	channel review.Channel
 	query   string
+	files   string
 	// newcomer is set for a session that began with this call, and has no past.
 	newcomer bool
 	// uncounted responses do not count toward the breaker.

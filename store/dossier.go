@@ -65,8 +65,13 @@ func (s *Store) Dossier(ctx context.Context, viewer review.PersonID, id review.C
 			return nil, err
 		}
 		claims, sessions := d.Mentions()
-		if d.Known, err = t.known(p, claims, sessions); err == nil && !p.Governs(c.Team) && c.Owner != p.ID {
+		d.Known, err = t.known(p, claims, sessions)
+		reasons := t.dir.MayReadReasons(p, c)
+		if !reasons || !p.Governs(c.Team) && c.Owner != p.ID {
 			d.HideOthersWork()
+		}
+		if !reasons {
+			d.HideReasons(p.ID)
 		}
 		return d, err
 	})
@@ -157,6 +162,7 @@ func (s *Store) Dispute(ctx context.Context, viewer review.PersonID, id review.C
 		d.Outcomes = slices.DeleteFunc(slices.Clone(review.Resolutions), func(r review.Resolution) bool {
 			return t.dir.MayResolve(p, claims[0], claims[1], r) != nil
 		})
+		d.Grants = [2]review.Grant{t.dir.GrantOf(p, claims[0], claims[1], t.now), t.dir.GrantOf(p, claims[1], claims[0], t.now)}
 		return d, err
 	})
 }

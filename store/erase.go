@@ -51,7 +51,7 @@ func (t *tx) erase(by Actor, c *review.Claim) error {
 		statement{`UPDATE events SET note = '' WHERE other_id = ? AND other_id <> '' AND kind = 'resolved'`, id},
 		statement{`DELETE FROM import_lines WHERE claim_id = ?`, id},
 		// A query that found the claim, or that quotes it, may hold the same words.
-		statement{`UPDATE responses SET query = '' WHERE query <> '' AND seq IN (SELECT seq FROM deliveries
+		statement{`UPDATE responses SET query = '', files = '' WHERE (query <> '' OR files <> '') AND seq IN (SELECT seq FROM deliveries
 			WHERE claim_id = ? AND session_id IN (SELECT session_id FROM deliveries WHERE claim_id = ? AND is_first))`, args{c.ID, c.ID}},
 		statement{`UPDATE responses SET query = '' WHERE replace(query, ?, '') <> query`, args{c.Text}},
 	)

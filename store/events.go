@@ -36,7 +36,10 @@ func (t *tx) lastEvent(id review.ClaimID, condition string, values ...any) (e re
 
 // reasonFor returns what the reviewer said who put the claim in its state. An
 // undo back to a refutation brings that refutation's reason back too.
-func (t *tx) reasonFor(c *review.Claim) (string, error) {
+func (t *tx) reasonFor(p *review.Person, c *review.Claim) (string, error) {
+	if !t.dir.MayReadReasons(p, c) {
+		return "", nil
+	}
 	condition := `entered = ?`
 	if c.State.Refuted() {
 		condition += ` AND kind <> 'undo'`

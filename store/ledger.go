@@ -29,10 +29,13 @@ type ledger struct {
 	first review.Seq
 }
 
+// tallied is shared by a claim's wordings, which count as one claim.
 type tallied struct {
 	desk.ClaimTally
-	author   review.PersonID
-	reworded bool
+	author review.PersonID
+	family review.ClaimID
+	// rewordings lists every wording's id, if there are several.
+	rewordings []review.ClaimID
 }
 
 type reader struct {
@@ -56,7 +59,7 @@ func (s *Store) Ledger(ctx context.Context, teams []review.TeamID, weeks int) (*
 		for i := range weeks {
 			l.Weeks = append(l.Weeks, desk.WeekTally{Start: l.From.Add(time.Duration(i) * desk.Week)})
 		}
-		for _, count := range []func() error{l.loadClaims, l.loadSessions, l.countRecalls, l.countDeliveries, l.countConfirmations, l.countDecisions} {
+		for _, count := range []func() error{l.loadClaims, l.loadSessions, l.countRecalls, l.countDeliveries, l.countConfirmations, l.countDecisions, l.recountReach} {
 			if err := count(); err != nil {
 				return nil, err
 			}
@@ -74,19 +77,49 @@ func (l *ledger) loadClaims() error {
 	var earlier review.ClaimID
 	var byAgent, rewording bool
 	return l.t.each(`SELECT c.id, c.agent, c.author_id, c.state, c.created_at, c.notes LIKE '%"against_default":true%', r.sessions,
-			c.session_id <> 0 AND c.import_id = 0, c.source_seq <> c.seq, c.supersedes,
-			EXISTS (SELECT 1 FROM queue q WHERE q.claim_id = c.id AND q.reason < ?)
+			c.session_id <> 0 AND c.import_id = 0, c.source_seq <> c.seq, c.supersedes, c.family_id,
+			EXISTS (SELECT 1 FROM queue q WHERE q.claim_id = c.id)
 		FROM claims c JOIN reach r ON r.claim_id = c.id WHERE c.team_id IN (?) AND c.scope <> 'private' ORDER BY c.seq`,
-		args{review.ReasonUnreviewed, l.teams}, func() {
+		args{l.teams}, func() {
+			if old := l.claims[earlier]; old != nil && rewording && old.family == c.family {
+				l.claims[c.ID] = old
+				old.addWording(&c)
+				return
+			}
 			claim := new(c)
-			if old := l.claims[earlier]; old != nil && rewording {
-				claim.New, claim.CreatedAt, claim.Reach, old.New = old.New, old.CreatedAt, c.Reach+old.Reach, false
-			} else if claim.New = byAgent && !c.CreatedAt.Before(l.From); claim.New {
+			if claim.New = byAgent && !c.CreatedAt.Before(l.From); claim.New {
 				l.WeekOf(c.CreatedAt).Writes++
 			}
-			claim.reworded = rewording && earlier != ""
 			l.claims[c.ID], l.Claims = claim, append(l.Claims, &claim.ClaimTally)
-		}, &c.ID, &c.Agent, &c.author, &c.State, &c.CreatedAt, &c.AgainstDefault, &c.Reach, &byAgent, &rewording, &earlier, &c.Undecided)
+		}, &c.ID, &c.Agent, &c.author, &c.State, &c.CreatedAt, &c.AgainstDefault, &c.Reach, &byAgent, &rewording, &earlier, &c.family, &c.Undecided)
+}
+
+// addWording lets the later wording stand for the claim, unless it was undone.
+func (c *tallied) addWording(later *tallied) {
+	if c.rewordings == nil {
+		c.rewordings = []review.ClaimID{c.ID}
+	}
+	c.rewordings = append(c.rewordings, later.ID)
+	if c.State == review.Superseded {
+		c.ID, c.State, c.Undecided = later.ID, later.State, later.Undecided
+	}
+}
+
+// recountReach counts a session once, however many wordings of a revoked claim it was given.
+func (l *ledger) recountReach() error {
+	for id, c := range l.claims {
+		if id != c.ID || c.rewordings == nil || c.RevokedAt.IsZero() {
+			continue
+		}
+		_, err := l.t.one(`SELECT count(DISTINCT f.session_id) FROM claims c CROSS JOIN deliveries f
+			WHERE c.id IN (?) AND f.claim_id = c.id AND f.is_first AND f.session_id <> c.session_id
+			AND EXISTS (SELECT 1 FROM deliveries d CROSS JOIN responses p WHERE d.session_id = f.session_id AND d.claim_id = f.claim_id
+				AND d.live AND NOT d.doubtful AND p.seq = d.seq AND p.channel <> 'check')`, args{c.rewordings}, &c.Reach)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *ledger) loadSessions() error {
@@ -147,9 +180,12 @@ func (l *ledger) countDeliveries() error {
 	if err != nil {
 		return err
 	}
-	served := l.served()
+	served, counted := l.served(), map[meeting]bool{}
 	err = l.t.each(served.query, served.values, func() {
-		if m := (meeting{l.claims[id], session}); m.claim != nil {
+		if m := (meeting{l.claims[id], session}); m.claim != nil && !counted[m] {
+			if m.claim.rewordings != nil {
+				counted[m] = true
+			}
 			delete(withheld, m)
 			m.claim.serve(l.sessions[session], reports[m])
 		}
@@ -219,23 +255,45 @@ func (l *ledger) countConfirmations() error {
 	}, &id, &session, &at, &refuted, &independent)
 }
 
+// countDecisions leaves out each decision that was undone. An undo always
+// reverses the claim's latest.
 func (l *ledger) countDecisions() error {
+	type decision struct {
+		action  review.Action
+		at      time.Time
+		entered review.State
+	}
+	standing := map[review.ClaimID][]decision{}
 	var id review.ClaimID
-	var first, revoked time.Time
-	return l.t.each(`SELECT claim_id, min(at), coalesce(max(at) FILTER (WHERE entered = 'revoked'), 0) FROM events
-		WHERE decision <> 0 AND (kind IN (?) OR entered = 'revoked') GROUP BY claim_id`, args{reviewActions}, func() {
+	var d decision
+	err := l.t.each(`SELECT claim_id, kind, at, entered FROM events WHERE decision <> 0 ORDER BY seq`, nil, func() {
+		switch made := standing[id]; {
+		case l.claims[id] == nil:
+		case d.action == review.ActionUndo:
+			standing[id] = made[:max(0, len(made)-1)]
+		default:
+			standing[id] = append(made, d)
+		}
+	}, &id, &d.action, &d.at, &d.entered)
+	first := map[*tallied]time.Time{}
+	for id, made := range standing {
 		c := l.claims[id]
-		if c == nil {
-			return
+		for _, d := range made {
+			revokes := d.entered == review.Revoked
+			if at, reviewed := first[c]; (revokes || slices.Contains(reviewActions, d.action)) && (!reviewed || d.at.Before(at)) {
+				first[c] = d.at
+			}
+			if revokes && id == c.ID && c.State == review.Revoked && !d.at.Before(l.From) {
+				c.RevokedAt = d.at
+			}
 		}
-		// A rewording was reviewed in the making.
-		if c.Undecided = false; !first.Before(l.From) && !c.reworded {
-			c.DecidedAt = first
+	}
+	for c, at := range first {
+		if c.Undecided = false; !at.Before(l.From) {
+			c.DecidedAt = at
 		}
-		if c.State == review.Revoked && !revoked.Before(l.From) {
-			c.RevokedAt = revoked
-		}
-	}, &id, &first, &revoked)
+	}
+	return err
 }
 
 // ReadableClaims loads those of the claims that a person may see on a page.

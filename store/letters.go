@@ -144,7 +144,9 @@ func (t *tx) addChange(l *desk.Letter, x *mailCause) error {
 	}
 	change := desk.Retraction{By: e.Actor, At: e.At}
 	if t.dir.MayRead(l.To, c) {
-		change.Claim, change.Reason = c, e.Note
+		if change.Claim = c; t.dir.MayReadReasons(l.To, c) {
+			change.Reason = e.Note
+		}
 		heir, err := t.heir(c)
 		if err != nil {
 			return err

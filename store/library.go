@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"hearsay/review"
 	"hearsay/review/desk"
@@ -28,7 +29,7 @@ func (s *Store) Library(ctx context.Context, viewer review.PersonID, q desk.Libr
 		var ids []review.ClaimID
 		var err error
 		if hits != nil {
-			ids, err = t.bestReadable(p, w, hits, want)
+			ids, err = t.matchingReadable(p, w, q.Text, hits, want)
 		} else {
 			ids, err = t.newestReadable(p, w, want)
 		}
@@ -39,7 +40,7 @@ func (s *Store) Library(ctx context.Context, viewer review.PersonID, q desk.Libr
 	})
 }
 
-// libraryHits proposes claims for the query's text, which may also be an id.
+// libraryHits proposes claims for the query's text, which may also name ids.
 // It returns nil if there is no text.
 func (s *Store) libraryHits(ctx context.Context, viewer review.PersonID, q desk.LibraryQuery) ([]review.ClaimID, error) {
 	text := review.CleanQuery(q.Text)
@@ -64,10 +65,39 @@ func (s *Store) libraryHits(ctx context.Context, viewer review.PersonID, q desk.
 		return nil, err
 	}
 	hits, err := s.search(ctx, seq, query)
-	if named := review.ClaimID(strings.ToLower(text)); !slices.Contains(hits, named) {
-		hits = append([]review.ClaimID{named}, hits...)
+	// Agents print an id in brackets, and people paste it in a link or a sentence.
+	named := []review.ClaimID{}
+	for _, word := range searchWords(text) {
+		if id := review.ClaimID(word); !slices.Contains(named, id) {
+			named = append(named, id)
+		}
 	}
-	return hits, err
+	return append(named, slices.DeleteFunc(hits, func(id review.ClaimID) bool { return slices.Contains(named, id) })...), err
+}
+
+// searchWords returns the first words of a search, in lower case.
+func searchWords(text string) []string {
+	const most = 16
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	return words[:min(len(words), most)]
+}
+
+// matchingReadable follows the index's hits with the claims that hold each word
+// of the search as a part of one of theirs, since the index knows only whole words.
+func (t *tx) matchingReadable(p *review.Person, w where, text string, hits []review.ClaimID, want int) ([]review.ClaimID, error) {
+	found, err := t.bestReadable(p, w, hits, want)
+	words := searchWords(review.CleanQuery(text))
+	if err != nil || len(found) >= want || len(words) == 0 {
+		return found, err
+	}
+	if len(found) > 0 {
+		w = w.and(`id NOT IN (?)`, found)
+	}
+	for _, word := range words {
+		w = w.and(`lower(text || ' ' || why || ' ' || subject || ' ' || property || ' ' || value) LIKE ?`, "%"+word+"%")
+	}
+	partial, err := t.newestReadable(p, w, want-len(found))
+	return append(found, partial...), err
 }
 
 // perhapsReadable narrows the claims cheaply. MayRead still decides each one.

@@ -19,11 +19,11 @@ func (s *Store) AddLink(ctx context.Context, by Actor, person review.PersonID) (
 		if err != nil {
 			return "", err
 		}
-		var signedIn time.Time
-		if _, err := t.one(`SELECT signed_in_at FROM people WHERE id = ?`, args{person}, &signedIn); err != nil {
+		may, err := t.mayLink(by, p)
+		if err != nil {
 			return "", err
 		}
-		if !t.isAdmin(by) && (p.Admin || !signedIn.IsZero() || !governsAll(t.dir.Person(by.id), p)) {
+		if !may {
 			return "", review.Refuse(review.Forbidden, "Only an admin can make a sign-in link for %s.", p.Email).Try("Ask one.")
 		}
 		if !p.CanSignIn() {
@@ -32,8 +32,19 @@ func (s *Store) AddLink(ctx context.Context, by Actor, person review.PersonID) (
 		if err := t.audit(by, review.EventLinkIssued, 0, "made a sign-in link for %s", p.Email); err != nil {
 			return "", err
 		}
-		return t.addLink(person, LinkLife)
+		secret, err := t.addLink(person, LinkLife)
+		if err != nil {
+			return "", err
+		}
+		return secret, t.exec(`UPDATE links SET issuer_id = ? WHERE hash = ?`, by.id, hashOf(secret))
 	})
+}
+
+// mayLink reports whether the actor may hold a link that signs in as p.
+func (t *tx) mayLink(by Actor, p *review.Person) (bool, error) {
+	var signedIn time.Time
+	_, err := t.one(`SELECT signed_in_at FROM people WHERE id = ?`, args{p.ID}, &signedIn)
+	return t.isAdmin(by) || !p.Admin && signedIn.IsZero() && governsAll(t.dir.Person(by.id), p), err
 }
 
 func (t *tx) addLink(person review.PersonID, life time.Duration) (string, error) {
@@ -45,11 +56,15 @@ func (t *tx) addLink(person review.PersonID, life time.Duration) (string, error)
 }
 
 // link finds whose a link is. A set-up link is nobody's, and works only while
-// the server has no people.
+// the server has no people. One made in Settings works only while its maker
+// could make it again.
 func (t *tx) link(secret string, setup bool) (*review.Person, error) {
-	var id review.PersonID
-	found, err := t.one(`SELECT person_id FROM links WHERE hash = ? AND expires_at > ?`, args{hashOf(secret), t.now}, &id)
+	var id, issuer review.PersonID
+	found, err := t.one(`SELECT person_id, issuer_id FROM links WHERE hash = ? AND expires_at > ?`, args{hashOf(secret), t.now}, &id, &issuer)
 	p := t.dir.Person(id)
+	if err == nil && issuer != 0 {
+		found, err = t.mayLink(As(issuer), p)
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -2,12 +2,43 @@ package store
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	"hearsay/review"
 )
 
+const (
+	maxWaitingLogins = 10_000
+	// loginWait is how long an approval waits for a terminal that this server has
+	// not heard from. Terminals ask every second.
+	loginWait = 3 * time.Second
+)
+
+// waitingLogins holds the codes that terminals have asked this server about.
+// Forgetting one only makes its approval wait for the terminal to ask again.
+type waitingLogins struct {
+	mu    sync.Mutex
+	asked map[review.LoginCode]time.Time
+}
+
+func (w *waitingLogins) add(code review.LoginCode, now time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.asked == nil || len(w.asked) >= maxWaitingLogins {
+		w.asked = map[review.LoginCode]time.Time{}
+	}
+	w.asked[code] = now
+}
+
+func (w *waitingLogins) has(code review.LoginCode, now time.Time) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return now.Before(w.asked[code].Add(review.LoginLife))
+}
+
 // ApproveLogin lets the terminal that knows a code's verifier collect one token
-// of this person's.
+// of this person's. It refuses a code that no terminal is waiting with.
 func (s *Store) ApproveLogin(ctx context.Context, person review.PersonID, typedCode, agent string) error {
 	code, err := review.ParseLoginCode(typedCode)
 	if err := review.FirstError(err, review.CleanLabel("agent", &agent)); err != nil {
@@ -16,7 +47,7 @@ func (s *Store) ApproveLogin(ctx context.Context, person review.PersonID, typedC
 	if agent == "" {
 		return review.BadField("agent", "A token needs the name of its agent.").Try("Give one such as claude-code.")
 	}
-	return s.write(ctx, func(t *tx) error {
+	err = s.write(ctx, func(t *tx) error {
 		if err := t.exec(`DELETE FROM logins WHERE expires_at <= ?`, t.now); err != nil {
 			return err
 		}
@@ -27,6 +58,27 @@ func (s *Store) ApproveLogin(ctx context.Context, person review.PersonID, typedC
 		}
 		return err
 	})
+	if err != nil || s.logins.has(code, s.Now()) {
+		return err
+	}
+	return s.awaitTerminal(context.WithoutCancel(ctx), code)
+}
+
+// awaitTerminal takes an approval back unless a terminal collects it soon, as
+// one that is asking another server will.
+func (s *Store) awaitTerminal(ctx context.Context, code review.LoginCode) error {
+	for end := time.Now().Add(loginWait); time.Now().Before(end); time.Sleep(loginWait / 20) {
+		if collected, err := s.lookup(ctx, `SELECT code FROM logins WHERE code = ? AND collected`, args{code}, &code); err != nil || collected {
+			return err
+		}
+	}
+	withdrawn, err := update(ctx, s, func(t *tx) (int64, error) {
+		return t.affected(`DELETE FROM logins WHERE code = ? AND NOT collected`, code)
+	})
+	if err == nil && withdrawn > 0 {
+		err = review.BadField("code", "No terminal is waiting with this code.").Try("Compare it with the one in your terminal, or run `hearsay login` again.")
+	}
+	return err
 }
 
 // CollectLogin issues the token of an approved login, once. Until then the
@@ -34,6 +86,7 @@ func (s *Store) ApproveLogin(ctx context.Context, person review.PersonID, typedC
 func (s *Store) CollectLogin(ctx context.Context, verifier string) (secret, email string, err error) {
 	const waiting = `code = ? AND NOT collected AND expires_at > ?`
 	code := review.LoginCodeOf(verifier)
+	s.logins.add(code, s.Now())
 	var token review.Token
 	approved, err := s.lookup(ctx, `SELECT person_id FROM logins WHERE `+waiting, args{code, s.Now()}, &token.Person)
 	if err != nil || !approved {

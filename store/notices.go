@@ -76,7 +76,7 @@ func (o *door) account(c *review.Claim, kind review.NoticeKind) (account, error)
 	// What a held claim replaced says much the same, and comes with no warning.
 	stopped := !c.State.Refuted() && (o.reader.KeptFrom(c) || successor != nil && o.reader.KeptFrom(successor))
 	if had || admission == review.Ended && !stopped || admission == review.Admitted {
-		if change.Reason, err = o.t.reasonFor(c); err != nil {
+		if change.Reason, err = o.t.reasonFor(o.reader.Person, c); err != nil {
 			return account{}, err
 		}
 		change.Claim = c

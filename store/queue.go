@@ -21,6 +21,8 @@ type queueView struct {
 	teams         []review.TeamID
 	// enough is where counting stops: past what is shown, and past the page.
 	enough int
+	// own lists the items that the viewer decided on after the list was drawn.
+	own []string
 }
 
 func (t *tx) queueView(viewer review.PersonID, f desk.Filter, reason review.Reason) (*queueView, error) {
@@ -56,6 +58,15 @@ type stretch struct {
 // for the few that came later.
 const arrivedBy = `arrived + 0 <= ?`
 
+// present narrows a condition to the items that were there at asOf, and those
+// that the viewer's own decisions have brought back or replaced since.
+func (v *queueView) present(w where, asOf review.Seq) where {
+	if len(v.own) == 0 {
+		return w.and(arrivedBy, asOf)
+	}
+	return w.and(`(`+arrivedBy+` OR item IN (?))`, asOf, v.own)
+}
+
 // mostArrivals bounds the count of new items, over all teams, for a page left open.
 const mostArrivals = 5000
 
@@ -66,7 +77,7 @@ func (n tally) all() int { return n.high + n.low }
 
 // tallies counts items by reason, with those that arrived after asOf apart.
 func (v *queueView) tallies(w where, asOf review.Seq) (sums [review.ReasonUnreviewed + 1]tally, err error) {
-	present := w.and(`reason = reasons.column1 AND `+arrivedBy, asOf)
+	present := v.present(w.and(`reason = reasons.column1`), asOf)
 	high, low := present.and(`reach >= ?`, desk.LowReach), present.and(`reach < ?`, desk.LowReach)
 	var reason review.Reason
 	var n tally
@@ -74,6 +85,9 @@ func (v *queueView) tallies(w where, asOf review.Seq) (sums [review.ReasonUnrevi
 		slices.Concat(high.values, low.values), func() { sums[reason] = n }, &reason, &n.high, &n.low)
 	if err != nil {
 		return sums, err
+	}
+	if len(v.own) > 0 {
+		w = w.and(`item NOT IN (?)`, v.own)
 	}
 	err = v.t.each(`SELECT reason, count(*) FROM (SELECT * FROM queue_items WHERE arrived > ? ORDER BY arrived LIMIT ?) AS i WHERE `+w.sql+` GROUP BY reason`,
 		slices.Concat(args{asOf, mostArrivals}, w.values), func() { sums[reason].late = n.late }, &reason, &n.late)
@@ -107,6 +121,11 @@ func (s *Store) Queue(ctx context.Context, viewer review.PersonID, q desk.QueueQ
 			out.AsOf = t.seq
 		}
 		v, err := t.queueView(viewer, q.Filter, q.Reason)
+		if err != nil {
+			return out, err
+		}
+		v.own, err = column[string](t, `SELECT DISTINCT q.item FROM (SELECT claim_id FROM events WHERE actor_id = ? AND actor_id <> 0 AND seq > ?
+			AND decision <> 0 ORDER BY seq DESC LIMIT ?) AS e CROSS JOIN queue q WHERE q.claim_id = e.claim_id`, viewer, out.AsOf, mostArrivals)
 		if err != nil {
 			return out, err
 		}
@@ -144,7 +163,7 @@ func (v *queueView) count(tab desk.Tab, out *desk.Queue) ([]stretch, error) {
 		out.Arrived, out.ArrivedOn = others.late, desk.Unreviewed
 	}
 
-	present := v.awake.and(arrivedBy, out.AsOf)
+	present := v.present(v.awake, out.AsOf)
 	switch out.Tab {
 	case desk.Snoozed:
 		return []stretch{{where: v.asleep, size: snoozed}}, err

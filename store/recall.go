@@ -87,9 +87,10 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	if err != nil {
 		return Recalled{}, err
 	}
+	files := review.FileList(r.Paths)
 	return enter(ctx, s, r.Call, review.Channel(r.Trigger), func(o *door) (Recalled, error) {
 		o.t.w.cache.adopt(best)
-		o.query, o.reader.Files = r.Query, r.Paths
+		o.query, o.files, o.reader.Files = r.Query, files, r.Paths
 		p := picker{door: o, limit: r.Limit, push: r.Trigger != review.TriggerPull, letter: letter{budget: r.MaxBytes}}
 		notices, err := o.sendNotices(&p.letter)
 		if err == nil && !o.reader.Blind {

@@ -9,11 +9,15 @@ import (
 
 // AddRepo gives a team a repository, or with a glob a part of one. An owner can
 // add a repository that the server has never seen. Assigning or moving one that
-// it has takes an admin, since that hands over its claims.
+// it has takes an admin, since that hands over its claims: PreviewMove says which.
 func (s *Store) AddRepo(ctx context.Context, by Actor, remote string, team review.TeamID, glob string) (*review.Repo, error) {
 	key, err := review.RepoKey(remote)
-	if err == nil && glob != "" {
-		err = review.CleanGlob("path", &glob)
+	globs := []string{glob}
+	if err == nil {
+		err = review.CleanGlobs("path", &globs)
+	}
+	if err == nil && glob != "" && len(globs) == 0 {
+		err = review.BadField("path", "path is empty.").Try("Give a path or a glob such as services/**.")
 	}
 	if err != nil {
 		return nil, err
@@ -22,15 +26,19 @@ func (s *Store) AddRepo(ctx context.Context, by Actor, remote string, team revie
 		if t.dir.Teams[team] == nil {
 			return nil, review.BadField("team", "A repository needs a team.").Try("Pick one.")
 		}
-		if err := t.assignRepo(by, key, team, glob != ""); err != nil || glob == "" {
-			return t.dir.Keys[key], err
+		if err := t.assignRepo(by, key, team, len(globs) > 0); err != nil {
+			return nil, err
 		}
-		r := t.dir.Keys[key]
-		err := t.changeRepo(by, r.ID, statement{
-			`INSERT INTO repo_parts (repo_id, pattern, team_id) VALUES (?, ?, ?) ON CONFLICT (repo_id, pattern) DO UPDATE SET team_id = excluded.team_id`,
-			args{r.ID, glob, team},
-		}, "gave "+glob+" to "+t.dir.Team(team).Slug)
-		return t.dir.Keys[key], err
+		for _, glob := range globs {
+			err := t.changeRepo(by, t.dir.Keys[key].ID, statement{
+				`INSERT INTO repo_parts (repo_id, pattern, team_id) VALUES (?, ?, ?) ON CONFLICT (repo_id, pattern) DO UPDATE SET team_id = excluded.team_id`,
+				args{t.dir.Keys[key].ID, glob, team},
+			}, "gave "+glob+" to "+t.dir.Team(team).Slug)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return t.dir.Keys[key], nil
 	})
 }
 
@@ -90,10 +98,10 @@ func (t *tx) changeRepo(by Actor, id review.RepoID, change statement, what strin
 	return t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? ORDER BY seq`, args{id}, func(c *review.Claim) error {
 		next := t.dir.Reroute(c)
 		// A claim that its writer sent to a team by name stays there while it can.
-		if next.Team == c.Team || c.Team != before.Route(c.Paths) && t.dir.Repos[id].Of(c.Team) {
+		if next.Team == c.Team && next.Repo == c.Repo || c.Team != before.Route(c.Paths) && t.dir.Repos[id].Of(c.Team) {
 			return nil
 		}
-		return t.replace(c, next, review.Event{Kind: review.EventRouted, Actor: by.id})
+		return t.reroute(by, c, next)
 	})
 }
 
@@ -172,7 +180,7 @@ func (t *tx) mergeRepo(by Actor, from, into *review.Repo) error {
 		if next == c {
 			return nil
 		}
-		if err := t.replace(c, next, review.Event{Kind: review.EventRouted, Actor: by.id}); err != nil {
+		if err := t.reroute(by, c, next); err != nil {
 			return err
 		}
 		return t.recheck(c.ID)

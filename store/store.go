@@ -41,7 +41,8 @@ type Store struct {
 	directory atomic.Pointer[snapshot]
 	delivered atomic.Int64
 	// graph is nil until a server has read the log.
-	graph atomic.Pointer[graph]
+	graph  atomic.Pointer[graph]
+	logins waitingLogins
 }
 
 // Open connects to the database, creating or migrating it as needed.

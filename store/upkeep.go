@@ -115,7 +115,7 @@ func (s *Store) EscalateHolds(ctx context.Context) error {
 	})
 }
 
-// DropOldQueries blanks the text of queries that their team no longer keeps.
+// DropOldQueries blanks the text and files of queries that their team no longer keeps.
 // A query outside any team's repository is kept as briefly as any team's.
 func (s *Store) DropOldQueries(ctx context.Context) error {
 	old, err := view(ctx, s, func(t *tx) (old []review.Seq, err error) {
@@ -126,7 +126,7 @@ func (s *Store) DropOldQueries(ctx context.Context) error {
 		var seq review.Seq
 		var repo review.RepoID
 		var at time.Time
-		err = t.each(`SELECT seq, repo_id, at FROM responses WHERE query <> '' AND at <= ? ORDER BY seq`, args{t.now.Add(-review.Days(briefest))}, func() {
+		err = t.each(`SELECT seq, repo_id, at FROM responses WHERE (query <> '' OR files <> '') AND at <= ? ORDER BY seq`, args{t.now.Add(-review.Days(briefest))}, func() {
 			if team := t.dir.Teams[t.dir.Repo(repo).Team]; team == nil || t.now.Sub(at) >= review.Days(team.Policy.QueryDays) {
 				old = append(old, seq)
 			}
@@ -136,7 +136,7 @@ func (s *Store) DropOldQueries(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return purge(ctx, s, old, `UPDATE responses SET query = '' WHERE seq IN (?)`)
+	return purge(ctx, s, old, `UPDATE responses SET query = '', files = '' WHERE seq IN (?)`)
 }
 
 // DropOldRecords forgets the outcomes that no retry will ask for, and old mail.

@@ -169,7 +169,11 @@ var access = map[string]struct {
 	"GET /me":     {nil, page(200, 200, 200, 200)},
 	"GET /device": {nil, page(200, 200, 200, 200)},
 	"POST /device": {func(w *world, _ string) (string, url.Values) {
-		return "none", rig.Form("code", string(review.LoginCodeOf(w.word())), "agent", "cli")
+		verifier := w.word()
+		if _, _, err := w.store.CollectLogin(w.t.Context(), verifier); err != nil {
+			w.t.Fatal(err)
+		}
+		return "none", rig.Form("code", string(review.LoginCodeOf(verifier)), "agent", "cli")
 	}, form(200, 200, 200, 200)},
 	"POST /me/tokens":         {sending("agent", "codex"), form(200, 200, 200, 200)},
 	"GET /tokens/:id":         {on(aToken), page(404, 200, 404, 200)},

@@ -116,7 +116,7 @@ func newCeiling(db *sql.DB) (recaller, error) {
 	if err := db.QueryRow(`SELECT seq FROM counter`).Scan(&c.seq); err != nil {
 		return nil, err
 	}
-	response, err := db.Prepare(`INSERT INTO responses VALUES (?, ?, 0, 'pull', ?, ?)`)
+	response, err := db.Prepare(`INSERT INTO responses (seq, session_id, repo_id, channel, at, query) VALUES (?, ?, 0, 'pull', ?, ?)`)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,7 @@ func (p Page) Change(c Change) string {
 	case review.NoticeSuperseded:
 		fmt.Fprintf(&b, "\nSUPERSEDED [%s]: a newer claim replaces it.\n", c.ID)
 		p.successor(&b, "Now", c.Successor)
+		quote(&b, "reason: ", review.Clip(c.Reason, noticeChars))
 		old = "before: "
 	case review.NoticeReinstatement:
 		fmt.Fprintf(&b, "\nREINSTATED [%s]: withdrawing it was a mistake, and it stands again.\n", c.ID)

@@ -60,6 +60,10 @@ type Audience struct {
 	Repos, People, Open, Recent Tally
 	// Sampled is set when the window holds more sessions than were looked at.
 	Sampled bool
+	// Of the sessions that the proposed claim reaches if its paths are set aside,
+	// InPaths worked on a file within them, OutsidePaths only on other files, and
+	// NoFiles named none. All are zero for a claim without paths.
+	InPaths, OutsidePaths, NoFiles int
 
 	RepoList    []Shifted[*review.Repo]
 	PeopleList  []Shifted[*review.Person]

@@ -107,6 +107,15 @@ func (d *Dossier) HideOthersWork() {
 	}
 }
 
+// HideReasons drops what people other than the viewer gave as their reasons.
+func (d *Dossier) HideReasons(viewer review.PersonID) {
+	for i := range d.History.Rows {
+		if e := &d.History.Rows[i]; e.Actor != viewer {
+			e.Note = ""
+		}
+	}
+}
+
 // Report is a session's feedback on a claim.
 type Report struct {
 	Signal   review.Signal
@@ -132,6 +141,8 @@ type Dispute struct {
 	Versions [2]int
 	// Outcomes lists the resolutions that are the viewer's to choose.
 	Outcomes []review.Resolution
+	// Grants says what each side is approved for if the viewer lets it win.
+	Grants [2]review.Grant
 }
 
 // MaySeeTeam reports whether a team's members and policy are open to a person.

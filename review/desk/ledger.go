@@ -45,7 +45,7 @@ type ClaimTally struct {
 	Reach int
 	// RevokedAt and DecidedAt, its first review, are zero unless in the period.
 	RevokedAt, DecidedAt time.Time
-	// Undecided is set while it needs a person and has had no review.
+	// Undecided is set while it is in the queue, on any list, and has had no review.
 	Undecided bool
 }
 

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+
+	"hearsay/review"
+	"hearsay/review/desk"
+)
+
+// PreviewMove says what AddRepo would hand from one team to another. It returns
+// nil if the remote is no other team's.
+func (s *Store) PreviewMove(ctx context.Context, by Actor, remote string, team review.TeamID) (*desk.RepoMove, error) {
+	key, err := review.RepoKey(remote)
+	if err != nil {
+		return nil, err
+	}
+	return view(ctx, s, func(t *tx) (*desk.RepoMove, error) {
+		r := t.dir.Keys[key]
+		if r == nil || r.Team == 0 || r.Team == team || t.dir.Teams[team] == nil {
+			return nil, nil
+		}
+		if err := t.needAdmin(by); err != nil {
+			return nil, err
+		}
+		after := *r
+		after.Team = team
+		return t.repoMove(r, &after)
+	})
+}
+
+// PreviewAlias says what AddAlias would merge into a repository. It returns nil
+// if the remote names no other repository.
+func (s *Store) PreviewAlias(ctx context.Context, by Actor, id review.RepoID, remote string) (*desk.RepoMove, error) {
+	key, err := review.RepoKey(remote)
+	if err != nil {
+		return nil, err
+	}
+	return view(ctx, s, func(t *tx) (*desk.RepoMove, error) {
+		from, into := t.dir.Keys[key], t.dir.Repos[id]
+		if from == nil || into == nil || from == into {
+			return nil, nil
+		}
+		if err := review.FirstError(t.needOwner(by, into.Team), t.needOwner(by, from.Team)); err != nil {
+			return nil, err
+		}
+		after := *into
+		after.Parts = append(append([]review.Part{}, into.Parts...), from.Parts...)
+		move, err := t.repoMove(from, &after)
+		move.Into = into
+		return move, err
+	})
+}
+
+func (t *tx) repoMove(r, after *review.Repo) (*desk.RepoMove, error) {
+	m := &desk.RepoMove{Repo: r, From: t.dir.Team(r.Team), To: t.dir.Team(after.Team)}
+	for _, p := range t.dir.People {
+		switch was, is := r.ReadBy(p), after.ReadBy(p); {
+		case p.Disabled:
+		case is && !was:
+			m.Gaining++
+		case was && !is:
+			m.Losing++
+		}
+	}
+	var c review.Claim
+	var n int
+	err := t.each(`SELECT scope, team_id, count(*) FROM claims
+		WHERE repo_id = ? AND scope <> 'private' AND state IN ('candidate', 'corroborated', 'approved') GROUP BY scope, team_id`, args{r.ID}, func() {
+		if c.StaysWithTeam() && !after.Of(c.Team) {
+			m.Staying += n
+		} else {
+			m.Moving += n
+		}
+	}, &c.Scope, &c.Team, &n)
+	if err == nil {
+		_, err = t.one(`SELECT count(*) FROM sessions WHERE repo_id = ?`, args{r.ID}, &m.Sessions)
+	}
+	return m, err
+}
+
+// reroute saves a claim as a change to its repository left it. A claim that has
+// left the repository no longer conflicts with the claims that stayed there.
+func (t *tx) reroute(by Actor, c, next *review.Claim) error {
+	if err := t.replace(c, next, review.Event{Kind: review.EventRouted, Actor: by.id}); err != nil || next.Repo != 0 || c.Repo == 0 {
+		return err
+	}
+	return t.lapse(c.ID, func(rival *review.Claim) bool { return t.dir.Apart(next, rival) })
+}
