@@ -37,6 +37,8 @@ func (d *Directory) Admit(r Reader, c *Claim, now time.Time) Admission {
 	switch {
 	case r.Blind || r.Person.Disabled || c.Erased || !d.Reaches(c, c.Scope, r.Person, r.Repo) || !c.Cover(r.Files):
 		return Outside
+	case d.Importing[c.Import] != 0 && c.Seq > d.Importing[c.Import]:
+		return Outside
 	case !d.StateAt(c, now).Live():
 		return Ended
 	case r.KeptFrom(c):

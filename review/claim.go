@@ -116,11 +116,24 @@ type Marks struct {
 	// RenewedAt restarts the clocks of a claim that came back.
 	RenewedAt time.Time `json:"renewed_at,omitzero"`
 
+	// InFile says how an imported claim has parted from its instruction file.
+	InFile LineState `json:"in_file,omitempty"`
+
 	// Former is the state that reinstating restores.
 	Former State `json:"former,omitempty"`
 	// Successor replaced a superseded claim, or corrects a refuted one.
 	Successor ClaimID `json:"successor,omitempty"`
 }
+
+// LineState is how an imported claim stands to its file.
+type LineState string
+
+// A claim that the file still says has no state of its own.
+const (
+	LineCurrent  LineState = ""
+	LineReworded LineState = "reworded"
+	LineGone     LineState = "gone"
+)
 
 // Bounds add repositories to a scope, or narrow it.
 type Bounds struct {
@@ -182,6 +195,13 @@ func (s *Standing) Prospect() Scope {
 	return s.Sought().AtMost(ScopeTeam)
 }
 
+// AsRequested is a copy of the claim with its Prospect granted.
+func (c *Claim) AsRequested() *Claim {
+	wider := *c
+	wider.Scope = c.Prospect()
+	return &wider
+}
+
 // Raise adds a flag, once for each cause.
 func (s *Standing) Raise(f Flag) { s.Flags = with(s.Flags, f) }
 
@@ -190,9 +210,23 @@ func (s *Standing) Clear(names ...FlagName) {
 	s.Flags = without(s.Flags, func(f Flag) bool { return slices.Contains(names, f.Name) })
 }
 
-// ClearCausedBy removes exactly the flags that one claim's end raised.
+// ClearCausedBy removes exactly the flags and requests that one claim's end raised.
 func (s *Standing) ClearCausedBy(id ClaimID) {
+	s.Asks = without(s.Asks, func(a Ask) bool { return a == Ask{Kind: AskRefuted, Other: id} })
 	s.Flags = without(s.Flags, func(f Flag) bool { return f.Cause == id })
+}
+
+// Causes lists the claims whose return would take a flag or a request back.
+func (s *Standing) Causes() (causes []ClaimID) {
+	for _, f := range s.Flags {
+		causes = with(causes, f.Cause)
+	}
+	for _, a := range s.Asks {
+		if a.Kind == AskRefuted {
+			causes = with(causes, a.Other)
+		}
+	}
+	return without(causes, func(id ClaimID) bool { return id == "" })
 }
 
 // Ask queues a request for a reviewer.
@@ -233,7 +267,7 @@ func (s *Standing) Same(o *Standing) bool {
 	return !s.Outdates(o) && slices.Equal(s.Flags, o.Flags) && slices.Equal(s.Asks, o.Asks) &&
 		s.Owner == o.Owner && s.Pinned == o.Pinned && s.ExpiresAt.Equal(o.ExpiresAt) && s.RenewedAt.Equal(o.RenewedAt) &&
 		s.ApprovedBy == o.ApprovedBy && s.Reviewed == o.Reviewed && s.Scoped == o.Scoped && s.Releases == o.Releases &&
-		s.Former == o.Former && s.Successor == o.Successor
+		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor
 }
 
 // PushedAtStart reports whether every session gets the claim before it asks.

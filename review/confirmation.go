@@ -60,14 +60,15 @@ func (c *Claim) AwaitsWitnesses() bool {
 }
 
 // Corroborate grants what enough witnesses earn: the requested scope, at most
-// the team, and nothing while the claim has a flag.
+// the team, and nothing while the claim has a flag. They cannot send it where
+// the same statement was refuted.
 func (d *Directory) Corroborate(c *Claim, confirmations []Confirmation) Standing {
 	s := c.Standing
 	if !c.AwaitsWitnesses() && c.State != Corroborated || len(c.FlagNames()) > 0 || !d.enough(c, confirmations) {
 		return s
 	}
 	s.State = Corroborated
-	if earned := s.Requested.AtMost(ScopeTeam); !s.Scoped && (earned == ScopeTeam || c.Repo != 0) {
+	if earned := s.Requested.AtMost(ScopeTeam); !s.Scoped && !s.Asked(AskRefuted) && !s.Asked(AskFlood) && (earned == ScopeTeam || c.Repo != 0) {
 		s.Scope = earned
 		s.seek()
 	}

@@ -40,9 +40,6 @@ var actions = []Action{
 	ActionRelease, ActionReword, ActionPin, ActionUnpin, ActionAssign, ActionDiscount, ActionMerge, ActionPropose,
 }
 
-// BulkActions are those that may be taken on many claims at once.
-var BulkActions = []Action{ActionApprove, ActionReject, ActionDismiss, ActionKeep, ActionUndo}
-
 // Verdict is a decision as a person submitted it. Fields left zero change nothing.
 type Verdict struct {
 	Action Action
@@ -62,8 +59,9 @@ type Verdict struct {
 
 	// Correction and its value replace a rejected or revoked claim.
 	Correction, CorrectionValue string
-	// Text and Why are a rewording.
-	Text, Why string
+	// Text and Edits are a rewording.
+	Text  string
+	Edits Edits
 	// Confirmation is the one to discount.
 	Confirmation Seq
 }
@@ -76,7 +74,6 @@ func (v *Verdict) Clean() error {
 		CleanField("correction", &v.Correction, MaxTextChars),
 		CleanLabel("correction_value", &v.CorrectionValue),
 		CleanField("text", &v.Text, MaxTextChars),
-		CleanField("why", &v.Why, MaxTextChars),
 	)
 	if err != nil || v.Bounds == nil {
 		return err
@@ -129,7 +126,7 @@ func (a Action) fits(c *Claim, state State) bool {
 	case ActionReinstate:
 		return !live
 	case ActionKeep:
-		return len(without(c.Asks, func(a Ask) bool { return a.Kind == AskWider })) > 0 ||
+		return len(without(c.Asks, func(a Ask) bool { return a.Kind == AskWider || a.Kind == AskFlood })) > 0 ||
 			live && (c.Has(Suspect) || c.Has(PremiseChanged) || c.Has(Stale))
 	case ActionHold:
 		return live && c.UnderBreaker() && !c.Has(Held)
@@ -188,7 +185,7 @@ func (d *Directory) Decide(p *Person, c *Claim, v Verdict, now time.Time) (Rulin
 		if c.State.Live() {
 			s.Clear(Suspect, PremiseChanged, Stale)
 		}
-		s.Answer(AskWrong, AskOutdated, AskReconsider, AskRevive, AskRetire, AskMerge)
+		s.Answer(AskWrong, AskOutdated, AskReconsider, AskRevive, AskRetire, AskMerge, AskRefuted)
 	case ActionHold:
 		s.Raise(Flag{Name: Held, Trip: TripByHand})
 		return r, nil
@@ -208,7 +205,10 @@ func (d *Directory) Decide(p *Person, c *Claim, v Verdict, now time.Time) (Rulin
 	case ActionPropose:
 		*s, err = d.propose(p, c, v, now)
 		return r, err
-	case ActionDiscount, ActionUndo:
+	case ActionReport:
+		s.Ask(Ask{Kind: AskWrong})
+		return r, nil
+	case ActionDiscount, ActionUndo, ActionSweep:
 	}
 	s.Reviewed = true
 	return r, err
@@ -281,21 +281,6 @@ func (d *Directory) correction(p *Person, c *Claim, v Verdict, now time.Time) *C
 		next.Ask(Ask{Kind: AskWider})
 	}
 	return next
-}
-
-// rewording is the same claim in other words: it keeps the author, lineage,
-// standing and breaker count.
-func rewording(p *Person, c *Claim, v Verdict) (*Claim, error) {
-	next := *c
-	next.Text, next.Why = v.Text, cmp.Or(v.Why, c.Why)
-	if next.Text == "" || next.Text == c.Text && next.Why == c.Why {
-		return nil, BadField("text", "The rewording is empty or changes nothing.").Try("Edit the statement or its reason.")
-	}
-	next.Supersedes, next.Disputes, next.Reviewed = c.ID, nil, true
-	if next.State == Approved {
-		next.ApprovedBy = p.ID
-	}
-	return &next, nil
 }
 
 // propose turns a private claim into a shared candidate, as if newly written.

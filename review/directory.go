@@ -19,6 +19,10 @@ type Directory struct {
 	// key or alias.
 	Emails map[string]*Person
 	Keys   map[string]*Repo
+	// Deciding holds the claims of the bulk decisions that are being carried out.
+	Deciding map[ClaimID]PendingStep
+	// Importing holds the files that are being imported, each with when that began.
+	Importing map[ImportID]Seq
 }
 
 // Role is a person's part in one team.

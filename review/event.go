@@ -27,6 +27,8 @@ const (
 	EventMerged       EventKind = "merged"
 	EventRecounted    EventKind = "recounted"
 	EventErased       EventKind = "erased"
+	// EventTwinRevoked ends a claim because Other, which says the same, was refuted.
+	EventTwinRevoked EventKind = "twin_revoked"
 )
 
 // The changes to people, teams, repositories and tokens.

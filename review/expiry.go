@@ -2,13 +2,24 @@ package review
 
 import "time"
 
-// StateAt is the claim's state with its expiry honoured, whether or not a job
-// has recorded that yet. Anything that shows or decides a claim asks this.
+// StateAt is the claim's state with its expiry and any bulk decision honoured,
+// whether or not those are recorded yet. Anything that shows or decides a claim asks this.
 func (d *Directory) StateAt(c *Claim, now time.Time) State {
-	if due := d.Deadline(c); c.State.Live() && !due.IsZero() && !now.Before(due) {
+	if step, pending := d.Deciding[c.ID]; pending && c.State.Live() {
+		if state := step.Bulk.Steps[step.N].Action.endState(); state != "" {
+			return state
+		}
+	}
+	if d.Overdue(c, now) {
 		return Expired
 	}
 	return c.State
+}
+
+// Overdue reports whether a claim has expired and is still stored as live.
+func (d *Directory) Overdue(c *Claim, now time.Time) bool {
+	due := d.Deadline(c)
+	return c.State.Live() && !due.IsZero() && !now.Before(due)
 }
 
 // Deadline is when a live claim expires unless something happens to it, or

@@ -53,6 +53,10 @@ const (
 	AskRetire AskKind = "retire"
 	// AskMerge proposes to fold the claim into Other.
 	AskMerge AskKind = "merge"
+	// AskRefuted points out that Other, which said the same, was refuted.
+	AskRefuted AskKind = "refuted"
+	// AskFlood marks a claim of a token that has too many conflicts open.
+	AskFlood AskKind = "flood"
 )
 
 // Ask is an open request for a reviewer's attention. Agents never see it.
@@ -68,6 +72,8 @@ type Dispute struct {
 	Definite bool       `json:"definite,omitempty"`
 	// Quiet conflicts only queue: they mark neither claim for agents.
 	Quiet bool `json:"quiet,omitempty"`
+	// Flood is set when the rival is part of a flood, whose queue item covers the conflict.
+	Flood bool `json:"flood,omitempty"`
 }
 
 // with and without never change their argument, because loaded claims are

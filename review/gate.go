@@ -169,6 +169,7 @@ func (d *Directory) Proposed(p *Person, c *Claim, v Verdict, now time.Time) (*Cl
 	}
 	next.State, next.ApprovedBy = Approved, p.ID
 	next.Clear(Held)
+	next.Answer(AskRefuted, AskFlood)
 	return &next, nil
 }
 

@@ -34,6 +34,8 @@ const (
 	ItemImport ItemKind = "import"
 	// ItemFollowUp is the claims that one claim's end flagged.
 	ItemFollowUp ItemKind = "followup"
+	// ItemFlood is the claims of a token that has too many conflicts open in a repository.
+	ItemFlood ItemKind = "flood"
 )
 
 // Key names the item of this kind with the given id.
@@ -53,8 +55,11 @@ func (c *Claim) Queued() (Reason, string) {
 		return NotQueued, ""
 	case c.Has(Held):
 		return ReasonHeld, own
-	case len(c.Disputes) > 0:
-		return ReasonConflict, ItemConflict.Key(string(c.Disputes[0].Conflict))
+	case c.Asked(AskFlood):
+		return ReasonConflict, c.FloodKey()
+	}
+	if d, disputed := c.QueuedDispute(); disputed {
+		return ReasonConflict, ItemConflict.Key(string(d.Conflict))
 	}
 
 	file := own
@@ -79,4 +84,14 @@ func (c *Claim) Queued() (Reason, string) {
 		return ReasonUnreviewed, file
 	}
 	return NotQueued, ""
+}
+
+// QueuedDispute returns the conflict under which the claim is queued, if any.
+func (c *Claim) QueuedDispute() (Dispute, bool) {
+	for _, d := range c.Disputes {
+		if !d.Flood {
+			return d, true
+		}
+	}
+	return Dispute{}, false
 }

@@ -116,7 +116,9 @@ func (r *Registration) Descent(parent *Session) (ancestry Ancestry, blind bool) 
 // that a claim came from, so that pushing the claim would repeat it. An agent
 // that is not known is taken to read every such file.
 func (s *Session) ReadsFile(c *Claim, repo RepoID) bool {
-	if c.Origin == nil || c.Repo != repo || c.Kind == Decision {
+	// A line that has left its file is pushed only once a reviewer has kept it.
+	unsaid := c.InFile != LineCurrent && !c.Asked(AskRetire)
+	if c.Origin == nil || unsaid || c.Repo != repo || c.Kind == Decision {
 		return false
 	}
 	file := strings.ToLower(c.Origin.Path)

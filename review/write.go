@@ -42,6 +42,8 @@ type Plan struct {
 	Clashes  []Clash
 	// Twin is a claim that an outsider restated without being allowed to know it.
 	Twin *Claim
+	// Refuted lists the refuted claims that said the same where the writer cannot see.
+	Refuted []*Claim
 }
 
 // Opposes reports whether the write replaces or contradicts a claim, and so
@@ -61,6 +63,9 @@ func (d *Directory) PlanWrite(w Writer, c *Claim, neighbours []Neighbour, now ti
 		}
 		named := n.ID == c.Supersedes
 		known := d.Matchable(w.Person, c, n.Claim)
+		if !known && n.Relation == match.Same && d.StateAt(n.Claim, now).Refuted() {
+			plan.Refuted = append(plan.Refuted, n.Claim)
+		}
 		if n.Erased || !known && !d.matchableForReviewers(c, n.Claim) || !named && !c.PathsOverlap(n.Bounds) {
 			continue
 		}
@@ -75,6 +80,8 @@ func (d *Directory) PlanWrite(w Writer, c *Claim, neighbours []Neighbour, now ti
 				plan.Same = n.Claim
 			}
 		case !state.Live() || !named && !Contradicts(c, n):
+		case c.Import != 0 && c.Import == n.Import && n.Asked(AskRetire):
+			// The two are one edit of the file, which a reviewer has yet to decide.
 		case known && (named || n.Relation == match.Definite) && w.mayReplace(c, n.Claim):
 			plan.Replaces = append(plan.Replaces, n)
 		default:
@@ -108,9 +115,10 @@ func (d *Directory) matchableForReviewers(c, other *Claim) bool {
 }
 
 // Contradicts reports whether two claims cannot both stand. Lines of one
-// instruction file were written to hold together.
+// instruction file were written to hold together, but not with a line that has left it.
 func Contradicts(c *Claim, n Neighbour) bool {
-	return (n.Relation == match.Definite || n.Relation == match.Suspected) && (c.Import == 0 || c.Import != n.Import)
+	siblings := c.Import != 0 && c.Import == n.Import && (c.InFile == LineGone) == (n.InFile == LineGone)
+	return (n.Relation == match.Definite || n.Relation == match.Suspected) && !siblings
 }
 
 // NewClash pairs two claims. An outsider's word, or a status set against a
@@ -172,6 +180,9 @@ func (c *Claim) Inherit(old Neighbour) {
 	}
 	for _, f := range old.Flags {
 		c.Raise(f)
+	}
+	if old.Asked(AskFlood) {
+		c.JoinFlood()
 	}
 }
 

@@ -37,6 +37,9 @@ func (s *Store) Batch(ctx context.Context, viewer review.PersonID, item string, 
 		if err == nil {
 			out.Page, err = t.rowPage(ids)
 		}
+		if err == nil && kind == review.ItemFlood {
+			out.Conflicts, err = t.openConflicts(out.Rows[0].Claim)
+		}
 		if cause := review.ClaimID(id); err == nil && kind == review.ItemFollowUp {
 			var known desk.Known
 			known, err = t.known(p, []review.ClaimID{cause}, nil)
@@ -66,68 +69,30 @@ func (s *Store) TabOf(ctx context.Context, viewer review.PersonID, item string) 
 	})
 }
 
-// AsSeen expands queue items into their claims, at the versions that they had
-// when the queue was read. A claim that joined an item later is left out.
-func (s *Store) AsSeen(ctx context.Context, viewer review.PersonID, items []string, seen review.Seq) ([]Seen, error) {
-	return view(ctx, s, func(t *tx) ([]Seen, error) {
-		var ids []review.ClaimID
-		var groups []string
-		for _, item := range items {
-			switch kind, id := desk.SplitKey(item); kind {
-			case review.ItemClaim:
-				ids = append(ids, review.ClaimID(id))
-			case review.ItemImport, review.ItemFollowUp:
-				groups = append(groups, item)
-			case review.ItemConflict:
-				return nil, review.BadField("item", "A conflict cannot be decided in bulk.").Try("Open it and choose an outcome.")
-			}
-		}
-		members, err := column[review.ClaimID](t, `SELECT claim_id FROM queue WHERE item IN (?) AND team_id IN (?) AND arrived <= ?`,
-			groups, t.governed(t.dir.Person(viewer), 0), seen)
-		if err != nil {
-			return nil, err
-		}
-		return list(t, func(c *Seen) args { return args{&c.ID, &c.Version} },
-			`SELECT id, coalesce((SELECT version FROM events e WHERE e.claim_id = c.id AND e.seq <= ? ORDER BY e.seq DESC LIMIT 1), 0)
-			FROM claims c WHERE id IN (?) ORDER BY seq`, seen, append(ids, members...))
-	})
-}
-
 // Deed is what a person has just decided, for the message that offers Undo.
 type Deed struct {
-	// Event is the decision on First, the first of the claims.
-	Event  review.Event
-	First  *review.Claim
-	Claims []Seen
-	// Undoable is set while the first claim is as the decision left it.
+	Event review.Event
+	Claim *review.Claim
+	// Undoable is set while the claim is as the decision left it.
 	Undoable bool
 }
 
 // deedLife is how long a page keeps announcing a decision.
 const deedLife = 30 * time.Minute
 
-// Deed finds the decisions that took claims from first to last to their
-// versions. It is empty unless they are the person's own, and recent.
-func (s *Store) Deed(ctx context.Context, by review.PersonID, first, last Seen) (Deed, error) {
+// Deed finds the decision that took a claim to a version. Its Claim is nil
+// unless the decision is the person's own, and recent.
+func (s *Store) Deed(ctx context.Context, by review.PersonID, seen Seen) (Deed, error) {
 	return view(ctx, s, func(t *tx) (Deed, error) {
-		var ends [2]review.Event
-		for i, seen := range []Seen{first, last} {
-			e, found, err := t.lastEvent(seen.ID, `version = ? AND decision <> 0 AND actor_id = ? AND at > ?`, seen.Version, by, t.now.Add(-deedLife))
-			if ends[i] = e; err != nil || !found {
-				return Deed{}, err
-			}
+		e, found, err := t.lastEvent(seen.ID, `version = ? AND decision <> 0 AND actor_id = ? AND at > ?`, seen.Version, by, t.now.Add(-deedLife))
+		if err != nil || !found {
+			return Deed{}, err
 		}
-		c, err := t.claim(first.ID)
+		c, err := t.claim(seen.ID)
 		if err != nil {
 			return Deed{}, err
 		}
-		deed := Deed{Event: ends[0], First: c}
-		if _, refusal := t.undoable(t.dir.Person(by), c); refusal == nil && c.Version == first.Version {
-			deed.Undoable = true
-		}
-		deed.Claims, err = list(t, func(c *Seen) args { return args{&c.ID, &c.Version} },
-			`SELECT claim_id, version FROM events WHERE seq BETWEEN ? AND ? AND actor_id = ? AND kind = ? AND decision <> 0 ORDER BY seq`,
-			ends[0].Seq, ends[1].Seq, by, ends[0].Kind)
-		return deed, err
+		_, refusal := t.undoable(t.dir.Person(by), c)
+		return Deed{Event: e, Claim: c, Undoable: refusal == nil && c.Version == seen.Version}, nil
 	})
 }

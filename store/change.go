@@ -1,8 +1,6 @@
 package store
 
 import (
-	"slices"
-
 	"hearsay/review"
 )
 
@@ -45,6 +43,8 @@ func (t *tx) aftermath(before, c *review.Claim) error {
 		{a.Ended, func() error { return t.unsettleDependents(c) }},
 		{a.Cleared, func() error { return t.clearFlagsOf(c.ID) }},
 		{a.Cleared, func() error { return t.reopenConflicts(before) }},
+		{a.Cleared, func() error { return t.restoreTwins(c.ID) }},
+		{a.Tell == review.NoticeRetraction, func() error { return t.stopTwins(c.ID, 0) }},
 		{a.Narrowed, func() error { return t.lapse(c.ID, func(rival *review.Claim) bool { return t.dir.Apart(c, rival) }) }},
 		{a.Recheck, func() error { return t.recheck(c.ID) }},
 		{a.Tell != "", func() error { return t.tell(c, a.Tell) }},
@@ -101,14 +101,9 @@ func (t *tx) clearFlagsOf(cause review.ClaimID) error {
 // noteInheritedFlags records each flag that a new claim was born with, which
 // is how clearFlagsOf finds it.
 func (t *tx) noteInheritedFlags(c *review.Claim) error {
-	var noted []review.ClaimID
-	for _, f := range c.Flags {
-		if f.Cause == "" || slices.Contains(noted, f.Cause) {
-			continue
-		}
-		noted = append(noted, f.Cause)
+	for _, cause := range c.Causes() {
 		err := t.record(review.Event{
-			Kind: review.EventFlagged, Claim: c.ID, Other: f.Cause, Team: c.Team, Version: c.Version, Before: &c.Standing, After: &c.Standing,
+			Kind: review.EventFlagged, Claim: c.ID, Other: cause, Team: c.Team, Version: c.Version, Before: &c.Standing, After: &c.Standing,
 		})
 		if err != nil {
 			return err
@@ -117,11 +112,11 @@ func (t *tx) noteInheritedFlags(c *review.Claim) error {
 	return nil
 }
 
-// current loads a claim that is about to change, first recording an expiry
-// that reads already honour.
+// current loads a claim that is about to change, first recording a bulk
+// decision or an expiry that reads already honour.
 func (t *tx) current(id review.ClaimID) (*review.Claim, error) {
-	c, err := t.claim(id)
-	if err != nil || t.dir.StateAt(c, t.now) == c.State {
+	c, err := t.decided(id)
+	if err != nil || !t.dir.Overdue(c, t.now) {
 		return c, err
 	}
 	if err := t.expire(c); err != nil {

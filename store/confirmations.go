@@ -138,6 +138,15 @@ func (t *tx) corroborate(id review.ClaimID) error {
 		return err
 	}
 	next := t.dir.Corroborate(c, witnesses)
+	if next.Scope.Wider(c.Scope) {
+		if err := t.keepOutOfRefutations(id); err != nil {
+			return err
+		}
+		if c, err = t.claim(id); err != nil {
+			return err
+		}
+		next = t.dir.Corroborate(c, witnesses)
+	}
 	return t.amend(id, review.Event{Kind: review.EventCorroborated}, func(s *review.Standing) { *s = next })
 }
 

@@ -39,8 +39,7 @@ func (t *tx) neighbours(c *review.Claim, shelves []search.Shelf, everywhere bool
 	}
 	ids := hitIDs(t.s.index.Similar(c.Text, shelves, neighbourCount))
 	if s := c.Statement(); s.Subject != "" && s.Property != "" {
-		alike, err := column[review.ClaimID](t, `SELECT id FROM claims WHERE subject_key = ? AND property_key = ? AND (repo_id = ? OR roams OR ?)
-			AND state <> 'superseded' ORDER BY seq DESC`, match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere)
+		alike, err := t.sameProperty(c, everywhere)
 		if err != nil {
 			return nil, err
 		}
@@ -55,6 +54,17 @@ func (t *tx) neighbours(c *review.Claim, shelves []search.Shelf, everywhere bool
 		}
 	}
 	return near, err
+}
+
+// sameProperty lists the claims with c's subject and property: those that are
+// promoted or have its value, and of the others the newest.
+func (t *tx) sameProperty(c *review.Claim, everywhere bool) ([]review.ClaimID, error) {
+	const others = 100
+	const rows = `SELECT id FROM claims WHERE subject_key = ? AND property_key = ? AND (repo_id = ? OR roams OR ?) AND `
+	key := args{match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere}
+	return column[review.ClaimID](t, rows+`(state IN ('approved', 'corroborated') OR state <> 'superseded' AND lower(replace(value, ' ', '')) = lower(replace(?, ' ', '')))
+		UNION ALL SELECT id FROM (`+rows+`state <> 'superseded' ORDER BY repo_id <> ?, state <> 'candidate', seq DESC LIMIT ?) AS newest`,
+		slices.Concat(key, args{c.Value}, key, args{c.Repo, others})...)
 }
 
 // recheck looks for contradictions over a claim's new audience. An equal
@@ -80,8 +90,17 @@ func (t *tx) recheck(id review.ClaimID) error {
 			}
 		}
 	}
-	for _, clash := range review.Gravest(clashes) {
-		if _, err := t.openConflict(id, clash); err != nil {
+	return t.openAll(id, review.Gravest(clashes))
+}
+
+// openAll opens a claim's conflicts, and stops once it is waiting in a flood.
+func (t *tx) openAll(id review.ClaimID, clashes []review.Clash) error {
+	for _, clash := range clashes {
+		x, err := t.openConflict(id, clash)
+		if err != nil {
+			return err
+		}
+		if c, err := t.claim(id); err != nil || x == nil && c.Asked(review.AskFlood) && c.Scope == review.ScopeNone {
 			return err
 		}
 	}
@@ -95,7 +114,7 @@ func (t *tx) proposeMerge(id, into review.ClaimID) error {
 }
 
 // openConflict pairs a claim with a rival, once. It returns nil for a pair of
-// which a person said that both hold.
+// which a person said that both hold, and for one past the bound of a flood.
 func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Conflict, error) {
 	c, err := t.claim(id)
 	if err != nil {
@@ -114,16 +133,28 @@ func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Confli
 		return nil, err
 	}
 	found, err := t.one(`SELECT `+conflictColumns+` FROM conflicts WHERE a = ? AND b = ? AND resolution IN ('', 'lapsed')`, args{x.A, x.B}, conflictFields(x)...)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	var token review.TokenID
+	var open int
+	if c.State == review.Candidate && c.Token != "" && (!found || x.Resolution != "") {
+		token = c.Token
+		if open, err = t.openConflicts(c); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case open >= review.MaxOpenConflicts:
+		return nil, t.amend(id, review.Event{Kind: review.EventAsked}, (*review.Standing).JoinFlood)
 	case !found:
 		x.ID, x.Definite, x.Quiet, x.OpenedAt = newID[review.ConflictID]("x"), clash.Definite, clash.Quiet, t.now
-		err = t.exec(`INSERT INTO conflicts (`+conflictColumns+`, seq, decision) VALUES (?, ?, ?, ?, ?, ?, '', 0, 0, ?, 0)`,
-			x.ID, x.A, x.B, x.Definite, x.Quiet, x.OpenedAt, t.next())
+		err = t.exec(`INSERT INTO conflicts (`+conflictColumns+`, seq, decision, token_id, repo_id) VALUES (?, ?, ?, ?, ?, ?, '', 0, 0, ?, 0, ?, ?)`,
+			x.ID, x.A, x.B, x.Definite, x.Quiet, x.OpenedAt, t.next(), token, c.Repo)
 	case x.Resolution != "" || x.Quiet != clash.Quiet:
 		x.Quiet = clash.Quiet
-		err = t.exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ? WHERE id = ?`, x.Quiet, x.ID)
+		err = t.exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ?, token_id = ?, repo_id = ? WHERE id = ?`,
+			x.Quiet, token, c.Repo, x.ID)
 	}
 	if err != nil {
 		return nil, err
@@ -133,6 +164,9 @@ func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Confli
 		if err := t.amend(side, review.Event{Kind: review.EventDisputed, Other: dispute.Rival}, func(s *review.Standing) { s.Dispute(dispute) }); err != nil {
 			return nil, err
 		}
+	}
+	if open+1 == review.MaxOpenConflicts {
+		return x, t.markFlood(c)
 	}
 	return x, nil
 }

@@ -2,10 +2,9 @@ package store
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"hearsay/review"
+	"hearsay/review/match"
 )
 
 // Decided is the result of a decision.
@@ -30,55 +29,9 @@ type Seen struct {
 	Version int
 }
 
-// DecideAll applies one action to several claims, all or none. In bulk a claim
-// can be approved only for its repository, since a wide claim deserves a look.
-func (s *Store) DecideAll(ctx context.Context, by review.PersonID, claims []Seen, action review.Action, reason string) ([]Seen, error) {
-	v := review.Verdict{Action: action, Reason: reason}
-	if err := review.FirstError(review.OneOf("action", action, review.BulkActions), v.Clean()); err != nil {
-		return nil, err
-	}
-	return update(ctx, s, func(t *tx) ([]Seen, error) {
-		p := t.dir.Person(by)
-		// Deciding one claim can change the next, so all are checked first.
-		for _, seen := range claims {
-			if _, err := t.decidable(p, seen, action); err != nil {
-				return nil, err
-			}
-		}
-		decided := slices.Clone(claims)
-		for _, seen := range claims {
-			if err := t.decideInBulk(p, seen.ID, v); err != nil {
-				return nil, err
-			}
-		}
-		for i := range decided {
-			c, err := t.claim(decided[i].ID)
-			if err != nil {
-				return nil, err
-			}
-			decided[i].Version = c.Version
-		}
-		return decided, nil
-	})
-}
-
-func (t *tx) decideInBulk(p *review.Person, id review.ClaimID, v review.Verdict) error {
-	c, err := t.claim(id)
-	if err != nil {
-		return err
-	}
-	if v.Version = c.Version; v.Action == review.ActionApprove {
-		if v.Scope = review.ScopeRepo; c.Scope.Wider(review.ScopeRepo) {
-			return review.BadField("action", "Claim %s reaches beyond its repository.", id).Try("Approve it on its own page.")
-		}
-	}
-	_, err = t.decide(p, id, v)
-	return err
-}
-
 // decidable loads a claim that is the person's to decide, at the version seen.
 func (t *tx) decidable(p *review.Person, seen Seen, action review.Action) (*review.Claim, error) {
-	c, err := t.claim(seen.ID)
+	c, err := t.decided(seen.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +108,13 @@ func (t *tx) rule(p *review.Person, id review.ClaimID, v review.Verdict, event r
 		err = t.discount(id, v.Confirmation, event.Decision)
 	case review.ActionApprove:
 		err = t.voiceConflicts(c)
+	case review.ActionPropose:
+		err = t.keepOutOfRefutations(id)
 	default:
+	}
+	// Vouching for one side of a file's edit sets it against the other.
+	if err == nil && c.Import != 0 && (v.Action == review.ActionApprove || v.Action == review.ActionKeep) {
+		err = t.recheck(id)
 	}
 	return "", err
 }
@@ -182,7 +141,11 @@ func (t *tx) succeed(c *review.Claim, ruling review.Ruling, event review.Event) 
 		return err
 	}
 	if reworded {
-		if err := review.FirstError(t.noteInheritedFlags(next), t.carryOver(c, next.ID, event.Decision)); err != nil {
+		err := t.noteInheritedFlags(next)
+		if err == nil && !next.Reverses(c) {
+			err = t.carryOver(c, next.ID, event.Decision)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -201,6 +164,14 @@ func (t *tx) succeed(c *review.Claim, ruling review.Ruling, event review.Event) 
 // inheritConflicts pairs a successor with its predecessor's rivals.
 func (t *tx) inheritConflicts(old *review.Claim, successor review.ClaimID) error {
 	for _, d := range old.Disputes {
+		sides, err := t.claimList([]review.ClaimID{successor, d.Rival})
+		if err != nil {
+			return err
+		}
+		// A successor that has come round to its rival's statement has no quarrel with it.
+		if len(sides) < 2 || match.Compare(t.form(sides[0]), t.form(sides[1])) == match.Same {
+			continue
+		}
 		if _, err := t.pair(successor, d.Rival); err != nil {
 			return err
 		}
@@ -238,66 +209,4 @@ func (t *tx) merge(p *review.Person, c *review.Claim, next review.Standing, even
 		return err
 	}
 	return t.recount(into.ID, review.Event{Kind: review.EventMerged, Other: c.ID, Actor: p.ID})
-}
-
-// Writes names what one session, or one token, wrote since a time.
-type Writes struct {
-	Session review.SessionID
-	Token   review.TokenID
-	Since   time.Time
-}
-
-func (w Writes) filter(timeColumn string) (string, args) {
-	if w.Token != "" {
-		return `token_id = ? AND ` + timeColumn + ` >= ?`, args{w.Token, w.Since}
-	}
-	return `session_id = ? AND session_id <> 0 AND ` + timeColumn + ` >= ?`, args{w.Session, w.Since}
-}
-
-// RevokeWrites revokes those of the writes that are live and the person's to
-// decide, and discounts the confirmations among them. It returns how many
-// claims it revoked.
-func (s *Store) RevokeWrites(ctx context.Context, by review.PersonID, w Writes, reason string) (int, error) {
-	v := review.Verdict{Action: review.ActionRevoke, Reason: reason}
-	if err := v.Clean(); err != nil {
-		return 0, err
-	}
-	return update(ctx, s, func(t *tx) (int, error) {
-		p, revoked := t.dir.Person(by), 0
-		if !p.Reviews() {
-			return 0, review.Refuse(review.Forbidden, "Only an owner or an admin can revoke claims.").Try("Ask one.")
-		}
-		// Newest first, so that one revocation does not flag the next as suspect.
-		condition, values := w.filter("created_at")
-		err := t.eachClaim(`SELECT id FROM claims WHERE `+condition+` ORDER BY seq DESC`, values, func(c *review.Claim) error {
-			if !slices.Contains(t.dir.Actions(p, c, t.now), review.ActionRevoke) {
-				return nil
-			}
-			revoked++
-			return t.decideInBulk(p, c.ID, v)
-		})
-		if err != nil {
-			return 0, err
-		}
-		return revoked, t.discountWrites(p, w, v.Reason)
-	})
-}
-
-func (t *tx) discountWrites(p *review.Person, w Writes, reason string) error {
-	condition, values := w.filter("at")
-	confirmed, err := list(t, func(f *review.Confirmation) args { return args{&f.Claim, &f.Seq} },
-		`SELECT claim_id, seq FROM confirmations WHERE independent AND NOT refuted AND discounted_by = 0 AND `+condition, values...)
-	if err != nil {
-		return err
-	}
-	for _, f := range confirmed {
-		c, err := t.claim(f.Claim)
-		if err == nil && slices.Contains(t.dir.Actions(p, c, t.now), review.ActionDiscount) {
-			err = t.decideInBulk(p, c.ID, review.Verdict{Action: review.ActionDiscount, Confirmation: f.Seq, Reason: reason})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -47,7 +47,12 @@ func (t *tx) amended(by Actor, kind review.EventKind, team review.TeamID, format
 	if err := t.audit(by, kind, team, format, values...); err != nil {
 		return err
 	}
-	t.directorySeq = t.seq
+	return t.reloadDirectory()
+}
+
+// reloadDirectory makes this transaction, and after it every server, read the directory again.
+func (t *tx) reloadDirectory() error {
+	t.directorySeq = t.next()
 	return t.loadDirectory()
 }
 
@@ -61,7 +66,7 @@ func (t *tx) loadDirectory() error {
 		People: map[review.PersonID]*review.Person{}, Teams: map[review.TeamID]*review.Team{}, Repos: map[review.RepoID]*review.Repo{},
 		Emails: map[string]*review.Person{}, Keys: map[string]*review.Repo{},
 	}
-	for _, load := range []func(*review.Directory) error{t.loadPeople, t.loadTeams, t.loadRepos} {
+	for _, load := range []func(*review.Directory) error{t.loadPeople, t.loadTeams, t.loadRepos, t.loadBulkDecisions, t.loadPendingImports} {
 		if err := load(d); err != nil {
 			return err
 		}

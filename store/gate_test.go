@@ -234,15 +234,15 @@ func TestBulkDecisionsAreAllOrNone(t *testing.T) {
 	w := newWorld(t)
 	s := w.Ann.Begin("a", billing)
 	a, b := s.Write(asking(review.ScopeTeam, jdk("17"))).ID, s.Write(says("Seed the fixtures first")).ID
-	decide := func(action review.Action, seen ...store.Seen) ([]store.Seen, error) {
-		return w.Store.DecideAll(t.Context(), w.Owner.ID, seen, action, "")
-	}
-	refused(t, second(decide(review.ActionApprove, store.Seen{ID: a, Version: 1}, store.Seen{ID: b, Version: 7})), review.Changed, "")
+	picked := store.Selection{Items: []string{review.ItemClaim.Key(string(a)), review.ItemClaim.Key(string(b))}, Seen: queueOf(w).Seen}
+	w.Owner.Do(review.ActionHold, b)
+	refused(t, second(w.Store.DecideAll(t.Context(), w.Owner.ID, picked, review.ActionApprove, "")), review.Changed, "")
 	standing(t, w.Claim(a), review.Candidate, review.ScopeRepo)
 
-	seen, err := decide(review.ActionApprove, store.Seen{ID: a, Version: 1}, store.Seen{ID: b, Version: 1})
+	picked.Seen = queueOf(w).Seen
+	bulk, err := w.Store.DecideAll(t.Context(), w.Owner.ID, picked, review.ActionApprove, "")
 	w.Must(err)
 	standing(t, w.Claim(a), review.Approved, review.ScopeRepo)
-	w.Must(second(decide(review.ActionUndo, seen...)))
+	w.Must(second(w.Store.UndoAll(t.Context(), w.Owner.ID, bulk)))
 	standing(t, w.Claim(b), review.Candidate, review.ScopeRepo)
 }

@@ -2,12 +2,14 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 
 	"hearsay/review"
+	"hearsay/review/match"
 )
 
 // Import is every claim of one instruction file.
@@ -71,35 +73,133 @@ func inLine(i int, err error) error {
 
 // Import stores a file's claims, all or none. Importing again proposes only the
 // difference: new lines, and the retirement of lines that are gone.
+//
+// The request is recorded first and then stored in short transactions, which any
+// server finishes if this one stops. Sessions get none of its new lines until the last.
 func (s *Store) Import(ctx context.Context, im Import) (Imported, error) {
 	if err := im.clean(); err != nil {
 		return Imported{}, err
 	}
-	return enter(ctx, s, im.Call, review.ChannelImport, func(o *door) (Imported, error) {
-		claims := make([]*review.Claim, len(im.Drafts))
-		for i := range im.Drafts {
-			var err error
-			if claims[i], err = o.newClaim(&im.Drafts[i]); err != nil {
-				return Imported{}, inLine(i, err)
+	p, err := s.acceptImport(ctx, im)
+	if err != nil {
+		return Imported{}, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	out, err := s.finishImport(ctx, p)
+	if err != nil {
+		return Imported{}, err
+	}
+	out.Answer, err = enter(ctx, s, im.Call, review.ChannelImport, func(o *door) (Answer, error) { return o.answer("") })
+	return out, err
+}
+
+// pendingImport is an import that was accepted at seq and is not yet whole.
+type pendingImport struct {
+	Import
+	file review.ImportID
+	seq  review.Seq
+}
+
+// acceptImport checks and records a request, once no other import of the file is under way.
+func (s *Store) acceptImport(ctx context.Context, im Import) (pendingImport, error) {
+	request, err := json.Marshal(im)
+	for err == nil {
+		var p pendingImport
+		p, err = enter(ctx, s, im.Call, review.ChannelImport, func(o *door) (pendingImport, error) { return o.acceptImport(im, string(request)) })
+		if err != nil || p.seq != 0 {
+			return p, err
+		}
+		time.Sleep(10 * jobPause)
+		err = s.FinishInterrupted(ctx)
+	}
+	return pendingImport{}, err
+}
+
+func (o *door) acceptImport(im Import, request string) (pendingImport, error) {
+	for i := range im.Drafts {
+		if _, err := o.newClaim(&im.Drafts[i]); err != nil {
+			return pendingImport{}, inLine(i, err)
+		}
+	}
+	f, err := o.openFile(im.Path, im.private())
+	if err != nil || o.t.dir.Importing[f.id] != 0 {
+		return pendingImport{}, err
+	}
+	p := pendingImport{Import: im, file: f.id, seq: o.t.next()}
+	if err := o.t.exec(`INSERT INTO pending_imports (import_id, seq, at, request) VALUES (?, ?, ?, ?)`, p.file, p.seq, o.t.now, request); err != nil {
+		return pendingImport{}, err
+	}
+	return p, o.t.reloadDirectory()
+}
+
+func (im *Import) private() bool {
+	return slices.ContainsFunc(im.Drafts, func(d review.Draft) bool { return d.Scope == review.ScopePrivate })
+}
+
+func (t *tx) loadPendingImports(d *review.Directory) error {
+	d.Importing = map[review.ImportID]review.Seq{}
+	var file review.ImportID
+	var seq review.Seq
+	return t.each(`SELECT import_id, seq FROM pending_imports`, nil, func() { d.Importing[file] = seq }, &file, &seq)
+}
+
+// finishImport stores an accepted import. Each step can be repeated, so two
+// servers may both be at it.
+func (s *Store) finishImport(ctx context.Context, p pendingImport) (Imported, error) {
+	receipts := make([]Receipt, len(p.Drafts))
+	err := s.inFile(ctx, p, len(p.Drafts), func(f *instructionFile, i int) error {
+		c, err := f.newClaim(&p.Drafts[i])
+		if review.CodeOf(err) != "" {
+			return nil // It was valid when accepted, and has expired or lost its team since.
+		}
+		if err == nil {
+			receipts[i], err = f.line(c, nil)
+		}
+		return err
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	out, kept, hashes := Imported{ID: p.file, Path: p.Path}, map[review.ClaimID]bool{}, make([]string, len(p.Drafts))
+	for i, receipt := range receipts {
+		out.count(receipt)
+		kept[receipt.ID], hashes[i] = true, review.LineHash(p.Drafts[i].Text, p.Drafts[i].Paths)
+	}
+	gone, err := view(ctx, s, func(t *tx) ([]fileLine, error) {
+		return list(t, func(l *fileLine) args { return args{&l.hash, &l.claim} },
+			`SELECT hash, claim_id FROM import_lines WHERE import_id = ? AND NOT gone AND hash NOT IN (?) ORDER BY hash`, p.file, hashes)
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	retiring := make([]bool, len(gone))
+	err = s.inFile(ctx, p, len(gone), func(f *instructionFile, i int) (err error) {
+		retiring[i], err = f.retire(gone[i], kept)
+		return err
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	out.Retiring = len(slices.DeleteFunc(retiring, func(r bool) bool { return !r }))
+	return out, s.write(ctx, func(t *tx) error {
+		if err := t.exec(`DELETE FROM pending_imports WHERE import_id = ? AND seq = ?`, p.file, p.seq); err != nil {
+			return err
+		}
+		return t.reloadDirectory()
+	})
+}
+
+// inFile runs n steps of an import over short transactions, unless another server has finished it.
+func (s *Store) inFile(ctx context.Context, p pendingImport, n int, step func(f *instructionFile, i int) error) error {
+	private := p.private()
+	return inSlices(n, func(from int) (int, error) {
+		return enter(ctx, s, p.Call, review.ChannelImport, func(o *door) (int, error) {
+			if o.t.dir.Importing[p.file] != p.seq {
+				return n, nil
 			}
-		}
-		f, err := o.openFile(im.Path, slices.ContainsFunc(claims, func(c *review.Claim) bool { return c.Private() }))
-		if err != nil {
-			return Imported{}, err
-		}
-		out := Imported{ID: f.id, Path: im.Path}
-		for _, c := range claims {
-			receipt, err := f.line(c, nil)
-			if err != nil {
-				return Imported{}, err
-			}
-			out.count(receipt)
-		}
-		if out.Retiring, err = f.retire(); err != nil {
-			return Imported{}, err
-		}
-		out.Answer, err = o.answer("")
-		return out, err
+			f := &instructionFile{door: o, id: p.file, shared: o.sharesFiles(private)}
+			return forOneSlice(from, n, func(i int) error { return step(f, i) })
+		})
 	})
 }
 
@@ -131,36 +231,33 @@ type instructionFile struct {
 	id review.ImportID
 	// shared files are the repository's own, which its later sessions read.
 	shared bool
-	lines  map[string]*fileLine
 }
 
 type fileLine struct {
-	claim      review.ClaimID
-	gone, seen bool
+	hash  string
+	claim review.ClaimID
 }
 
-// openFile finds a file's last import. Only a member's import speaks for the
-// repository, so nobody else can propose to retire its lines.
+// sharesFiles reports whether an import speaks for the repository. Only a
+// member's does, so nobody else can propose to retire its lines.
+func (o *door) sharesFiles(private bool) bool {
+	repo := o.t.dir.Repo(o.reader.Repo)
+	return !private && repo.ID != 0 && (repo.Has(o.reader.Person) || repo.Team == 0)
+}
+
+// openFile finds a file's last import, or starts its first.
 func (o *door) openFile(path string, private bool) (*instructionFile, error) {
-	t, p := o.t, o.reader.Person
-	repo := t.dir.Repo(o.reader.Repo)
-	f := &instructionFile{door: o, lines: map[string]*fileLine{}, shared: !private && repo.ID != 0 && (repo.Has(p) || repo.Team == 0)}
-	keeper := p.ID
+	t, f := o.t, &instructionFile{door: o, shared: o.sharesFiles(private)}
+	keeper := o.reader.Person.ID
 	if f.shared {
 		keeper = 0
 	}
-	found, err := t.one(`SELECT id FROM imports WHERE repo_id = ? AND path = ? AND person_id = ? ORDER BY id`, args{repo.ID, path, keeper}, &f.id)
-	if err != nil {
-		return nil, err
+	found, err := t.one(`SELECT id FROM imports WHERE repo_id = ? AND path = ? AND person_id = ? ORDER BY id`, args{o.reader.Repo, path, keeper}, &f.id)
+	if err != nil || found {
+		return f, err
 	}
-	if !found {
-		f.id = review.ImportID(t.next())
-		return f, t.exec(`INSERT INTO imports (id, repo_id, path, person_id, at) VALUES (?, ?, ?, ?, ?)`, f.id, repo.ID, path, keeper, t.now)
-	}
-	var hash string
-	var line fileLine
-	err = t.each(`SELECT hash, claim_id, gone FROM import_lines WHERE import_id = ?`, args{f.id}, func() { f.lines[hash] = new(line) }, &hash, &line.claim, &line.gone)
-	return f, err
+	f.id = review.ImportID(t.next())
+	return f, t.exec(`INSERT INTO imports (id, repo_id, path, person_id, at) VALUES (?, ?, ?, ?, ?)`, f.id, o.reader.Repo, path, keeper, t.now)
 }
 
 // line stores one line unless the file or the team already has it. A file is
@@ -169,9 +266,13 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 	t := f.t
 	c.Import = f.id
 	hash := review.LineHash(c.Text, c.Paths)
-	if known := f.lines[hash]; known != nil && !known.gone {
-		known.seen = true
-		return f.known(known.claim)
+	var known review.ClaimID
+	found, err := t.one(`SELECT claim_id FROM import_lines WHERE import_id = ? AND hash = ? AND NOT gone`, args{f.id, hash}, &known)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if found {
+		return f.known(known)
 	}
 	plan, err := f.plan(c)
 	if err != nil {
@@ -187,7 +288,6 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 	if err != nil {
 		return Receipt{}, err
 	}
-	f.lines[hash] = &fileLine{claim: receipt.ID, seen: true}
 	err = t.exec(`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, FALSE)
 		ON CONFLICT (import_id, hash) DO UPDATE SET claim_id = excluded.claim_id, gone = FALSE`, f.id, hash, receipt.ID)
 	if err == nil && f.shared {
@@ -214,6 +314,9 @@ func (f *instructionFile) restore(id review.ClaimID, draft *review.Claim) (Recei
 	next := f.t.dir.Restated(c, draft, false, f.t.now)
 	if c.Import == f.id {
 		next.Answer(review.AskRetire)
+		if next.InFile = review.LineReworded; match.Compare(f.t.form(c), f.t.form(draft)) == match.Same {
+			next.InFile = review.LineCurrent
+		}
 	}
 	event := review.Event{Kind: review.EventRestated, Actor: f.reader.Person.ID, Session: f.session.ID}
 	if err := f.t.amend(id, event, func(s *review.Standing) { *s = next }); err != nil {
@@ -222,36 +325,23 @@ func (f *instructionFile) restore(id review.ClaimID, draft *review.Claim) (Recei
 	return f.known(id)
 }
 
-// retire asks a reviewer about each claim whose line has left the file.
-func (f *instructionFile) retire() (retiring int, err error) {
+// retire asks a reviewer about a claim whose line has left the file, unless it
+// is among those that the file still says.
+func (f *instructionFile) retire(line fileLine, kept map[review.ClaimID]bool) (bool, error) {
 	t := f.t
-	kept := map[review.ClaimID]bool{}
-	for _, line := range f.lines {
-		kept[line.claim] = kept[line.claim] || line.seen
+	if err := t.exec(`UPDATE import_lines SET gone = TRUE WHERE import_id = ? AND hash = ?`, f.id, line.hash); err != nil {
+		return false, err
 	}
-	for _, hash := range slices.Sorted(maps.Keys(f.lines)) {
-		line := f.lines[hash]
-		if line.seen || line.gone {
-			continue
-		}
-		if err := t.exec(`UPDATE import_lines SET gone = TRUE WHERE import_id = ? AND hash = ?`, f.id, hash); err != nil {
-			return 0, err
-		}
-		c, err := t.claim(line.claim)
-		if err == nil {
-			c, err = t.latestWording(c)
-		}
-		if err != nil {
-			return 0, err
-		}
-		if kept[line.claim] || kept[c.ID] || c.Import != f.id || !c.State.Live() {
-			continue
-		}
-		retiring++
-		event := review.Event{Kind: review.EventAsked, Actor: f.reader.Person.ID, Session: f.session.ID}
-		if err := t.amend(c.ID, event, func(s *review.Standing) { s.Ask(review.Ask{Kind: review.AskRetire}) }); err != nil {
-			return 0, err
-		}
+	c, err := t.claim(line.claim)
+	if err == nil {
+		c, err = t.latestWording(c)
 	}
-	return retiring, nil
+	if err != nil || kept[line.claim] || kept[c.ID] || c.Import != f.id || !c.State.Live() {
+		return false, err
+	}
+	event := review.Event{Kind: review.EventAsked, Actor: f.reader.Person.ID, Session: f.session.ID}
+	return true, t.amend(c.ID, event, func(s *review.Standing) {
+		s.Ask(review.Ask{Kind: review.AskRetire})
+		s.InFile = review.LineGone
+	})
 }

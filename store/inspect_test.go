@@ -111,3 +111,33 @@ func (s *Store) MayConcern(t testing.TB, viewer review.PersonID, ids ...review.C
 	t.Helper()
 	return inspect(t, s, func(tx *tx) ([]review.ClaimID, error) { return tx.mayConcern(tx.dir.Person(viewer), ids) })
 }
+
+// BeginSweep records a sweep and stops there, as a server that dies would.
+func (s *Store) BeginSweep(t testing.TB, by review.PersonID, w Writes) {
+	t.Helper()
+	_, err := s.beginBulk(t.Context(), func(tx *tx) (*bulkPlan, error) {
+		plan, err := tx.planSweep(tx.dir.Person(by), w)
+		plan.Reason = "interrupted"
+		return plan, err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// BeginImport stores the first line of an import and stops there.
+func (s *Store) BeginImport(t testing.TB, im Import) {
+	t.Helper()
+	errClean := im.clean()
+	p, errAccept := s.acceptImport(t.Context(), im)
+	err := s.inFile(t.Context(), p, 1, func(f *instructionFile, i int) error {
+		c, err := f.newClaim(&p.Drafts[i])
+		if err == nil {
+			_, err = f.line(c, nil)
+		}
+		return err
+	})
+	if err := review.FirstError(errClean, errAccept, err); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -60,19 +60,54 @@ func (t *tx) setProgress(name string, seq review.Seq) error {
 // inBatches applies fn to each item, over as many short write transactions as
 // that takes. The items were chosen earlier, so fn must look again.
 func inBatches[T any](ctx context.Context, s *Store, items []T, fn func(*tx, T) error) error {
-	for len(items) > 0 {
-		done, err := update(ctx, s, func(t *tx) (done int, err error) {
-			for started := time.Now(); err == nil && done < len(items) && (done == 0 || time.Since(started) < jobSlice); done++ {
-				err = fn(t, items[done])
-			}
-			return done, err
+	return inSlices(len(items), func(from int) (int, error) {
+		return update(ctx, s, func(t *tx) (int, error) {
+			return forOneSlice(from, len(items), func(i int) error { return fn(t, items[i]) })
 		})
-		if err != nil {
-			return err
-		}
-		if items = items[done:]; len(items) > 0 {
+	})
+}
+
+// inSlices calls slice, which returns how far it got, until n steps are done.
+func inSlices(n int, slice func(from int) (int, error)) (err error) {
+	for done := 0; err == nil && done < n; {
+		if done > 0 {
 			time.Sleep(jobPause)
 		}
+		done, err = slice(done)
 	}
-	return nil
+	return err
+}
+
+// forOneSlice takes at least one step, and further ones until jobSlice has passed.
+func forOneSlice(from, n int, step func(i int) error) (done int, err error) {
+	started := time.Now()
+	for done = from; err == nil && done < n && (done == from || time.Since(started) < jobSlice); done++ {
+		err = step(done)
+	}
+	return done, err
+}
+
+// interruptedAfter is how long an import or a bulk decision is left to the server that began it.
+const interruptedAfter = 30 * time.Second
+
+// FinishInterrupted completes the imports and bulk decisions whose server may have stopped.
+func (s *Store) FinishInterrupted(ctx context.Context) error {
+	var imports []pendingImport
+	var bulks []review.Bulk
+	err := s.read(ctx, func(t *tx) (err error) {
+		before := t.now.Add(-interruptedAfter)
+		imports, err = list(t, func(p *pendingImport) args { return args{&p.file, &p.seq, asJSON(&p.Import)} },
+			`SELECT import_id, seq, request FROM pending_imports WHERE at < ?`, before)
+		if err == nil {
+			bulks, err = t.unfinishedBulks(before)
+		}
+		return err
+	})
+	for i := 0; err == nil && i < len(imports); i++ {
+		_, err = s.finishImport(ctx, imports[i])
+	}
+	for i := 0; err == nil && i < len(bulks); i++ {
+		err = s.finishBulk(ctx, &bulks[i])
+	}
+	return err
 }

@@ -216,10 +216,8 @@ func TestRevokingAllThatATokenWrote(t *testing.T) {
 	foreign := w.Bob.Begin("b3", infra).Write(says("Open the firewall")).ID
 
 	writes := store.Writes{Token: s.Call().Caller.ID, Since: w.Clock.Now()}
-	refused(t, second(w.Store.RevokeWrites(t.Context(), w.Cat.ID, writes, "leaked")), review.Forbidden, "")
-	n, err := w.Store.RevokeWrites(t.Context(), w.Owner.ID, writes, "leaked")
-	w.Must(err)
-	equal(t, "revoked", n, 2)
+	refused(t, second(w.Store.Sweep(t.Context(), w.Cat.ID, writes, "leaked")), review.Forbidden, "")
+	equal(t, "revoked", sweep(w.Owner, writes).Counts[review.ActionRevoke], 2)
 	for id, want := range map[review.ClaimID]review.State{
 		before: review.Candidate, vouched: review.Candidate, foreign: review.Candidate, since[0]: review.Revoked, since[1]: review.Revoked,
 	} {
@@ -310,7 +308,7 @@ func TestReinstatingRestoresAConflictThatWasAskedFor(t *testing.T) {
 	equal(t, "once the rival was decided alone", len(w.Claim(next).Disputes), 0)
 }
 
-func TestAReinstatementLogsNoSuccessorThatItDoesNotShow(t *testing.T) {
+func TestAReinstatementThatWasOvertakenSaysWhatStandsNow(t *testing.T) {
 	w := newWorld(t)
 	ann := w.Ann.Begin("a", billing)
 	id := ann.Write(jdk("21")).ID
@@ -321,7 +319,7 @@ func TestAReinstatementLogsNoSuccessorThatItDoesNotShow(t *testing.T) {
 	got, err := w.Store.Import(t.Context(), store.Import{Call: ann.Call(), Path: "AGENTS.md", Drafts: []review.Draft{jdk("17")}})
 	w.Must(err)
 	equal(t, "successor", w.Claim(id).Successor, got.Claims[0])
-	equal(t, "notice", got.Notices[0].Kind, review.NoticeReinstatement)
-	omits(t, got.Context, w.Claim(got.Claims[0]).Text)
-	equal(t, "deliveries of the successor", len(w.Store.Column(t, `SELECT claim_id FROM deliveries WHERE claim_id = ?`, got.Claims[0])), 0)
+	equal(t, "notices", noticeKinds(got.Answer), []review.NoticeKind{review.NoticeSuperseded})
+	mentions(t, got.Context, w.Claim(got.Claims[0]).Text)
+	equal(t, "deliveries of the successor", len(w.Store.Column(t, `SELECT claim_id FROM deliveries WHERE claim_id = ?`, got.Claims[0])), 1)
 }

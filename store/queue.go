@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -233,17 +234,16 @@ func (v *queueView) describe(items []desk.Item) error {
 	if err != nil {
 		return err
 	}
-	var rivals []review.ClaimID
+	rivals := map[string]review.ClaimID{}
 	for key, item := range byKey {
-		if item.Lead = claims[leads[key]]; item.Reason == review.ReasonConflict {
-			rivals = append(rivals, item.Lead.Disputes[0].Rival)
+		item.Lead = claims[leads[key]]
+		if d, disputed := item.Lead.QueuedDispute(); disputed && key == review.ItemConflict.Key(string(d.Conflict)) {
+			rivals[key] = d.Rival
 		}
 	}
-	known, err := v.t.known(v.viewer, rivals, nil)
-	for _, item := range byKey {
-		if item.Reason == review.ReasonConflict {
-			item.Rival = known.Claims[item.Lead.Disputes[0].Rival]
-		}
+	known, err := v.t.known(v.viewer, slices.Collect(maps.Values(rivals)), nil)
+	for key, rival := range rivals {
+		byKey[key].Rival = known.Claims[rival]
 	}
 	return err
 }

@@ -95,7 +95,7 @@ func (t *tx) changeRepo(by Actor, id review.RepoID, change statement, what strin
 	if after := t.dir.Repos[id]; after.Team == before.Team && slices.Equal(after.Parts, before.Parts) {
 		return nil
 	}
-	return t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? ORDER BY seq`, args{id}, func(c *review.Claim) error {
+	err := t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? ORDER BY seq`, args{id}, func(c *review.Claim) error {
 		next := t.dir.Reroute(c)
 		// A claim that its writer sent to a team by name stays there while it can.
 		if next.Team == c.Team && next.Repo == c.Repo || c.Team != before.Route(c.Paths) && t.dir.Repos[id].Of(c.Team) {
@@ -103,6 +103,10 @@ func (t *tx) changeRepo(by Actor, id review.RepoID, change statement, what strin
 		}
 		return t.reroute(by, c, next)
 	})
+	if err != nil {
+		return err
+	}
+	return t.applyRefutations(id)
 }
 
 // RemovePart returns a part of a monorepo to the repository's own team.
@@ -175,7 +179,7 @@ func (t *tx) mergeRepo(by Actor, from, into *review.Repo) error {
 	if err != nil {
 		return err
 	}
-	return t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? OR roams ORDER BY seq`, old, func(c *review.Claim) error {
+	err = t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? OR roams ORDER BY seq`, old, func(c *review.Claim) error {
 		next := t.dir.Moved(c, from.ID, into.ID)
 		if next == c {
 			return nil
@@ -185,4 +189,8 @@ func (t *tx) mergeRepo(by Actor, from, into *review.Repo) error {
 		}
 		return t.recheck(c.ID)
 	})
+	if err != nil {
+		return err
+	}
+	return t.applyRefutations(into.ID)
 }

@@ -26,7 +26,7 @@ func (t *tx) tell(c *review.Claim, kind review.NoticeKind) error {
 		}
 		return t.mailReinstatement(c.ID)
 	default:
-		trace, err := review.Follow(deliveryLog{t}, review.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
+		trace, err := review.Follow(liveWritings{deliveryLog{t}}, review.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
 		if err != nil {
 			return err
 		}
@@ -44,8 +44,21 @@ type Impact struct {
 	Suspects []*review.Claim
 }
 
+// liveWritings leaves out the claims that have ended, which cannot be flagged.
+// A sweep would otherwise read all that it has revoked again for each claim.
+type liveWritings struct{ deliveryLog }
+
+func (l liveWritings) Written(sessions []review.SessionID, since review.Seq) ([]review.Writing, error) {
+	return list(l.t, func(w *review.Writing) args { return args{&w.Session, &w.Seq, &w.Claim} }, `SELECT source_session, source_seq, id FROM claims
+		WHERE source_session IN (?) AND source_seq > ? AND state IN ('candidate', 'corroborated', 'approved')`, sessions, since)
+}
+
 func (t *tx) impact(c *review.Claim) (Impact, error) {
-	trace, err := t.trace(c, 1)
+	family, err := t.family(c)
+	if err != nil {
+		return Impact{}, err
+	}
+	trace, err := review.Follow(liveWritings{deliveryLog{t}}, family, 1)
 	if err != nil {
 		return Impact{}, err
 	}

@@ -39,6 +39,11 @@ func (t *tx) undo(p *review.Person, c *review.Claim, event review.Event) error {
 	if err != nil {
 		return err
 	}
+	return t.reverse(c, events, event)
+}
+
+// reverse takes back the events of one decision on c, given newest first.
+func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event) (err error) {
 	decision := events[0].Decision
 	var moves []move
 	for _, e := range events {

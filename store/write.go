@@ -135,17 +135,23 @@ func (o *door) write(draft *review.Draft) (Receipt, *Stale, error) {
 func (o *door) plan(c *review.Claim) (review.Plan, error) {
 	t := o.t
 	shelves := t.dir.ShelvesOf(o.reader.Person, c.Repo, review.Racks...)
+	around := []review.Rack{review.RackRefuted}
 	if c.Outsider {
-		shelves = slices.Compact(slices.Sorted(slices.Values(append(shelves, t.dir.ShelvesAround(c, review.Racks...)...))))
+		around = review.Racks
 	}
-	near, err := t.neighbours(c, shelves, false)
+	shelves = slices.Compact(slices.Sorted(slices.Values(append(shelves, t.dir.ShelvesAround(c.AsRequested(), around...)...))))
+	near, err := t.neighbours(c, shelves, c.Prospect() == review.ScopeTeam)
 	if err != nil {
 		return review.Plan{}, err
 	}
 	w := review.Writer{Person: o.reader.Person, Session: o.session.ID, Unattributed: o.session.Unattributed, Given: map[review.ClaimID]bool{}}
 	for i, n := range near {
-		if near[i].Claim, err = t.latestWording(n.Claim); err != nil {
+		latest, err := t.latestWording(n.Claim)
+		if err != nil {
 			return review.Plan{}, err
+		}
+		if latest != n.Claim && !latest.Reverses(n.Claim) {
+			near[i].Claim = latest
 		}
 		if n = near[i]; n.State == review.Candidate && (n.Author == w.Person.ID || n.Kind == review.Status) {
 			if err := o.study(n.Claim); err != nil {
@@ -211,6 +217,9 @@ func (o *door) add(c *review.Claim, plan review.Plan, premises []review.ClaimID)
 	if plan.Twin != nil {
 		c.Ask(review.Ask{Kind: review.AskMerge, Other: plan.Twin.ID})
 	}
+	for _, refuted := range plan.Refuted {
+		c.Standing = t.dir.KeepOut(c, refuted)
+	}
 	event := review.Event{Kind: review.EventWritten, Actor: c.Author, Session: c.Session}
 	if err := t.create(c, event); err != nil {
 		return Receipt{}, err
@@ -244,10 +253,8 @@ func (o *door) add(c *review.Claim, plan review.Plan, premises []review.ClaimID)
 // and returns the ones that its writer may know of.
 func (o *door) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error) {
 	t := o.t
-	for _, clash := range plan.Clashes {
-		if _, err := t.openConflict(c.ID, clash); err != nil {
-			return nil, err
-		}
+	if err := t.openAll(c.ID, plan.Clashes); err != nil {
+		return nil, err
 	}
 	for _, old := range plan.Replaces {
 		if err := t.inheritConflicts(old.Claim, c.ID); err != nil {

@@ -58,7 +58,7 @@ func reasonMark(reason review.Reason, c *review.Claim) mark {
 	case review.ReasonHeld:
 		return mark{Bad, "held", label}
 	case review.ReasonConflict:
-		return mark{Warn, "conflict", label}
+		return mark{Warn, "conflict", choose(c.Asked(review.AskFlood), "Flood of conflicts", label)}
 	case review.ReasonWider:
 		return mark{Accent, "wider", "Asks for the " + choose(c.Requested == review.ScopeOrg, "organisation", "team")}
 	case review.ReasonGated:
@@ -87,6 +87,8 @@ func reportLabel(c *review.Claim) string {
 		return "Reported wrong"
 	case c.Asked(review.AskOutdated):
 		return "Reported outdated"
+	case slices.ContainsFunc(c.Asks, func(a review.Ask) bool { return a.Kind == review.AskReconsider && a.Other != "" }):
+		return "Revoked with its twin"
 	case c.Asked(review.AskReconsider), c.Asked(review.AskRevive):
 		return "Observed again"
 	case c.Asked(review.AskRetire):
@@ -120,7 +122,9 @@ func (f Frame) concerns(c *review.Claim) []concern {
 		list = append(list, concern{Warn, "clock", "It names a date that has passed: " + date + ". Check that it still holds.", ""})
 	}
 	for _, ask := range c.Asks {
-		if words := askWords(ask.Kind); words != "" {
+		if ask.Kind == review.AskReconsider && ask.Other != "" {
+			list = append(list, concern{Warn, "flag", "It had been approved, and was revoked because it says the same as", ask.Other})
+		} else if words := askWords(ask.Kind); words != "" {
 			list = append(list, concern{Warn, "flag", words, ask.Other})
 		}
 	}
@@ -162,6 +166,10 @@ func askWords(kind review.AskKind) string {
 		return "This line is no longer in its instruction file. Dismiss it, or keep it."
 	case review.AskMerge:
 		return "It looks like a duplicate of"
+	case review.AskRefuted:
+		return "It says what a rejected or revoked claim said, and only a reviewer can send it where that one was:"
+	case review.AskFlood:
+		return "Its token has written a flood of contradictions here, so not all of its conflicts were opened."
 	}
 	return ""
 }
@@ -222,7 +230,8 @@ var eventPhrases = map[string]string{
 	"revived": "brought it back", "held": "tripped the breaker", "cleared": "cleared a flag",
 	"disputed": "put it in conflict", "settled": "settled a conflict", "routed": "gave it to its team",
 	"resolved": "resolved a conflict", "merged": "merged it with a duplicate", "recounted": "recounted its confirmations",
-	"handed_over": "handed it to a new owner", "erased": "erased its words",
+	"handed_over": "handed it to a new owner", "erased": "erased its words", "report": "reported it wrong",
+	"twin_revoked": "revoked it, because it says what a refuted claim said",
 	"reject": "rejected it", "dismiss": "dismissed it", "revoke": "revoked it", "reinstate": "reinstated it", "keep": "kept it",
 	"hold": "held it", "release": "released it", "reword": "reworded it", "pin": "pinned it", "unpin": "unpinned it",
 	"discount": "discounted a confirmation", "merge": "merged it", "propose": "proposed it to the team", "undo": "undid a decision",

@@ -418,12 +418,12 @@ func (f Frame) TokenPage(t review.Token, managed bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if f.Viewer.Reviews() {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<div class=\"card rail more\">")
+			if f.Viewer.Reviews() || f.Viewer.ID == t.Person {
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<div class=\"row\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.sweep(TokenURL(t.ID)+"/sweep", "token").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sweepLink(t.ID, 0).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -95,6 +95,10 @@ func anOwnersDecision(w *world, _ string) (string, url.Values) {
 	return "", rig.Form("done", views.Frame{URL: done}.Param("done"))
 }
 
+func aBulkDecision(w *world) string {
+	return text(must(w.store.Sweep(w.t.Context(), w.dir().Emails["owner@example.com"].ID, store.Writes{Token: review.TokenID(aToken(w))}, "leaked")))
+}
+
 // access says who may do what. A nil attempt sends nothing.
 var access = map[string]struct {
 	attempt attempt
@@ -150,6 +154,7 @@ var access = map[string]struct {
 	"GET /queue/arrivals": {nil, page(200, 200, 200, 200)},
 	"POST /queue/bulk":    {anItem("action", "dismiss"), form(403, 303, 403, 303)},
 	"POST /queue/snooze":  {anItem("days", "1"), form(404, 303, 404, 303)},
+	"GET /decisions/:id":  {on(aBulkDecision), page(404, 200, 404, 200)},
 	"POST /undo":          {anOwnersDecision, form(404, 303, 404, 404)},
 
 	"GET /claims":                  {nil, page(200, 200, 200, 200)},
@@ -164,6 +169,7 @@ var access = map[string]struct {
 	"POST /conflicts/:id/decision": {on(aConflict, "outcome", "a", "version_a", "2", "version_b", "1"), form(403, 303, 403, 303)},
 	"GET /subjects":                {sending("name", "build"), page(200, 200, 200, 200)},
 	"GET /sessions/:id":            {on(aSession), page(200, 200, 404, 200)},
+	"GET /sessions/:id/revoke":     {on(aSession), page(403, 200, 404, 200)},
 	"POST /sessions/:id/revoke":    {on(aSession, "reason", "wrong"), form(403, 303, 404, 303)},
 
 	"GET /me":     {nil, page(200, 200, 200, 200)},
@@ -178,6 +184,7 @@ var access = map[string]struct {
 	"POST /me/tokens":         {sending("agent", "codex"), form(200, 200, 200, 200)},
 	"GET /tokens/:id":         {on(aToken), page(404, 200, 404, 200)},
 	"POST /tokens/:id/revoke": {on(aToken), form(404, 404, 404, 303)},
+	"GET /tokens/:id/sweep":   {on(aToken), page(404, 200, 404, 200)},
 	"POST /tokens/:id/sweep":  {on(aToken, "reason", "leaked"), form(404, 303, 404, 303)},
 
 	"GET /settings":                     {nil, page(200, 200, 200, 200)},

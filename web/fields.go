@@ -18,7 +18,7 @@ func readVerdict(form url.Values) (review.Verdict, error) {
 	v := review.Verdict{
 		Action: review.Action(get("action")), Version: number[int](get("version")), Reason: get("reason"),
 		Scope: review.Scope(get("scope")), Owner: get("owner"), NoExpiry: get("no_expiry") != "",
-		Correction: get("correction"), CorrectionValue: get("correction_value"), Text: get("text"), Why: get("why"),
+		Correction: get("correction"), CorrectionValue: get("correction_value"), Text: get("text"), Edits: readEdits(form),
 		Confirmation: number[review.Seq](get("confirmation")),
 	}
 	// These share the form with approving, and are no part of another verdict.
@@ -40,6 +40,27 @@ func readVerdict(form url.Values) (review.Verdict, error) {
 	var err error
 	v.ExpiresAt, err = readDate("expires_on", get("expires_on"))
 	return v, err
+}
+
+// readEdits reads a rewording. A field that the form did not send stays as it was.
+func readEdits(form url.Values) review.Edits {
+	text := func(name string) *string {
+		if !form.Has(name) {
+			return nil
+		}
+		return new(strings.TrimSpace(form.Get(name)))
+	}
+	positions := func(name string) (all []int) {
+		for _, value := range form[name] {
+			all = append(all, number[int](value)-1)
+		}
+		return all
+	}
+	return review.Edits{
+		Why: text("why"), Subject: text("subject"), Property: text("property"), Value: text("value"),
+		AppliesTo: text("applies_to"), Except: text("except"), RevalidateAfter: text("revalidate_after"),
+		DropEvidence: positions("drop_evidence"), DropAnchors: positions("drop_anchor"), DropChecks: positions("drop_check"),
+	}
 }
 
 // scopeFields keeps what describes an audience, so that a link cannot put words

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"strconv"
 	"strings"
 
 	"hearsay/review"
@@ -85,26 +84,6 @@ func (s *Server) sessionPage(r *request) error {
 		return err
 	}
 	return r.render(views.Session{Frame: r.Frame, Activity: activity}.Page())
-}
-
-func (s *Server) sweepSession(r *request) error {
-	if _, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), maxPage); err != nil {
-		return err
-	}
-	return s.sweep(r, store.Writes{Session: r.sessionID()}, views.SessionURL(r.sessionID()), s.sessionPage)
-}
-
-// sweep revokes all that a session or a token wrote.
-func (s *Server) sweep(r *request, writes store.Writes, path string, page handler) error {
-	var revoked int
-	var err error
-	if writes.Since, err = readMoment("since", r.field("since")); err == nil {
-		revoked, err = s.store.RevokeWrites(r.ctx, r.Viewer.ID, writes, r.field("reason"))
-	}
-	if err != nil {
-		return s.showAgain(r, "sweep", err, path, page)
-	}
-	return r.redirect(views.Link(path, "saved", "swept", "n", strconv.Itoa(revoked)))
 }
 
 func (s *Server) tracePage(r *request) error {

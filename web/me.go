@@ -5,7 +5,6 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/desk"
-	"hearsay/store"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
@@ -71,11 +70,4 @@ func (s *Server) revokeToken(r *request) error {
 		return err
 	}
 	return r.redirect(views.Link(cmp.Or(auth.LocalPath(r.field("back")), "/me"), "saved", "token"))
-}
-
-func (s *Server) sweepToken(r *request) error {
-	if _, _, err := s.store.Token(r.ctx, r.Viewer.ID, r.tokenID()); err != nil {
-		return err
-	}
-	return s.sweep(r, store.Writes{Token: r.tokenID()}, views.TokenURL(r.tokenID()), s.tokenPage)
 }

@@ -184,50 +184,56 @@ func (s *Server) decideInBulk(r *request) error {
 			items = append(items, review.ItemClaim.Key(id))
 		}
 	}
-	claims, err := s.store.AsSeen(r.ctx, r.Viewer.ID, items, number[review.Seq](r.field("seen")))
-	if err == nil && len(claims) == 0 {
-		err = review.BadField("item", "Nothing that is still yours to decide was selected.").Try("Reload the queue and tick some items.")
-	}
-	if err == nil {
-		claims, err = s.store.DecideAll(r.ctx, r.Viewer.ID, claims, review.Action(r.field("action")), r.field("reason"))
-	}
+	picked := store.Selection{Items: items, Seen: number[review.Seq](r.field("seen"))}
+	id, err := s.store.DecideAll(r.ctx, r.Viewer.ID, picked, review.Action(r.field("action")), r.field("reason"))
 	if err != nil {
 		return s.showAgain(r, "bulk", err, back, s.queuePage)
 	}
-	return r.redirect(views.Link(to, "done", doneParam(claims...)))
+	return r.redirect(views.Link(to, "done", views.BulkParam(id)))
 }
 
 // undo reverses what a toast announced, and shows it again.
 func (s *Server) undo(r *request) error {
-	deed, err := s.deed(r, r.field("done"))
+	seen, bulk := readDone(r.field("done"))
+	if bulk != 0 {
+		return s.undoBulk(r, bulk)
+	}
+	deed, err := s.store.Deed(r.ctx, r.Viewer.ID, seen)
 	if err != nil {
 		return err
 	}
-	if len(deed.Claims) == 0 {
+	if deed.Claim == nil {
 		return review.Refuse(review.NotFound, "There is no recent decision of yours to undo.").Try("Open the claim and decide it afresh.")
 	}
-	undone, err := s.store.DecideAll(r.ctx, r.Viewer.ID, deed.Claims, review.ActionUndo, "")
+	undone, err := s.store.Decide(r.ctx, r.Viewer.ID, seen.ID, review.Verdict{Action: review.ActionUndo, Version: seen.Version})
 	if err != nil {
 		return err
 	}
-	to, err := s.whereIs(r, undone[0])
+	return r.redirect(views.Link(r.whereIs(undone.Claim), "done", doneParam(store.Seen{ID: seen.ID, Version: undone.Claim.Version})))
+}
+
+func (s *Server) undoBulk(r *request, bulk review.BulkID) error {
+	undo, err := s.store.UndoAll(r.ctx, r.Viewer.ID, bulk)
 	if err != nil {
 		return err
 	}
-	return r.redirect(views.Link(to, "done", doneParam(undone...)))
+	result, err := s.store.BulkResult(r.ctx, r.Viewer.ID, undo, 1)
+	if err != nil {
+		return err
+	}
+	if r.queueBack() == "" || len(result.Rows) == 0 {
+		return r.redirect(views.BulkURL(undo))
+	}
+	return r.redirect(views.Link(r.whereIs(result.Rows[0].What), "done", views.BulkParam(undo)))
 }
 
 // whereIs returns the page that shows a claim: its item, if the form came from
 // the queue and the claim is queued, or else its own page.
-func (s *Server) whereIs(r *request, claim store.Seen) (string, error) {
+func (r *request) whereIs(c *review.Claim) string {
 	back := r.queueBack()
 	if back == "" {
-		return views.ClaimURL(claim.ID), nil
-	}
-	c, err := s.store.Claim(r.ctx, r.Viewer.ID, claim.ID)
-	if err != nil {
-		return "", err
+		return views.ClaimURL(c.ID)
 	}
 	_, item := c.Queued()
-	return openItem(back, cmp.Or(item, review.ItemClaim.Key(string(c.ID)))), nil
+	return openItem(back, cmp.Or(item, review.ItemClaim.Key(string(c.ID))))
 }

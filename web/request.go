@@ -44,7 +44,7 @@ func (s *Server) newRequest(c echo.Context) *request {
 }
 
 // pageURL drops the parameters that only announce what was just done.
-func pageURL(target string) string { return views.Link(target, "done", "", "saved", "", "n", "") }
+func pageURL(target string) string { return views.Link(target, "done", "", "saved", "") }
 
 // open makes a route of a page that needs no sign-in. A POST must come from
 // this server's own pages.

@@ -40,6 +40,7 @@ func (s *Server) routes() {
 	post("/queue/bulk", s.decideInBulk)
 	post("/queue/snooze", s.snooze)
 	post("/undo", s.undo)
+	get("/decisions/:id", s.bulkPage)
 
 	get("/claims", s.libraryPage)
 	post("/claims", s.writeClaim)
@@ -53,7 +54,8 @@ func (s *Server) routes() {
 	post("/conflicts/:id/decision", s.resolve)
 	get("/subjects", s.subjectPage)
 	get("/sessions/:id", s.sessionPage)
-	post("/sessions/:id/revoke", s.sweepSession)
+	get("/sessions/:id/revoke", s.sweepPage(s.sessionWrites))
+	post("/sessions/:id/revoke", s.sweep(s.sessionWrites))
 
 	get("/digest", s.digestPage)
 	get("/insights", s.insightsPage)
@@ -67,7 +69,8 @@ func (s *Server) routes() {
 	post("/device", s.approveDevice)
 	get("/tokens/:id", s.tokenPage)
 	post("/tokens/:id/revoke", s.revokeToken)
-	post("/tokens/:id/sweep", s.sweepToken)
+	get("/tokens/:id/sweep", s.sweepPage(s.tokenWrites))
+	post("/tokens/:id/sweep", s.sweep(s.tokenWrites))
 
 	get("/settings", s.peoplePage)
 	get("/settings/people", s.peoplePage)

@@ -11,7 +11,7 @@ import (
 )
 
 // A page learns what was just done from its URL, which holds only ids and fixed
-// words: "done" names the first and last claims decided with their versions,
+// words: "done" names a decided claim with its version, or a bulk decision,
 // and "saved" one of the messages below. So no server has to remember anything.
 
 var savedMessages = map[string]string{
@@ -36,43 +36,54 @@ var deedWords = map[review.Action]string{
 	review.ActionUndo: "Undid the decision on", review.Action(review.EventResolved): "Resolved the conflict over",
 }
 
-func doneParam(claims ...store.Seen) string {
-	text := func(c store.Seen) string { return string(c.ID) + "." + strconv.Itoa(c.Version) }
-	return text(claims[0]) + "-" + text(claims[len(claims)-1])
-}
+func doneParam(c store.Seen) string { return string(c.ID) + "." + strconv.Itoa(c.Version) }
 
-func (s *Server) deed(r *request, done string) (store.Deed, error) {
-	parse := func(text string) store.Seen {
-		id, version, _ := strings.Cut(text, ".")
-		return store.Seen{ID: review.ClaimID(id), Version: number[int](version)}
+// readDone reads what doneParam or views.BulkParam wrote.
+func readDone(done string) (store.Seen, review.BulkID) {
+	if id, found := strings.CutPrefix(done, "bulk-"); found {
+		return store.Seen{}, number[review.BulkID](id)
 	}
-	first, last, _ := strings.Cut(done, "-")
-	return s.store.Deed(r.ctx, r.Viewer.ID, parse(first), parse(last))
+	id, version, _ := strings.Cut(done, ".")
+	return store.Seen{ID: review.ClaimID(id), Version: number[int](version)}, 0
 }
 
 func (s *Server) addToast(r *request) error {
-	saved, done := r.c.QueryParam("saved"), r.c.QueryParam("done")
-	if message, known := savedMessages[saved]; known {
+	if message, known := savedMessages[r.c.QueryParam("saved")]; known {
 		r.Done = &views.Toast{Message: message}
-	} else if saved == "swept" {
-		r.Done = &views.Toast{Message: "Revoked " + views.Count(max(0, number[int](r.c.QueryParam("n"))), "claim") + "."}
 	}
+	done := r.c.QueryParam("done")
 	if done == "" {
 		return nil
 	}
-	deed, err := s.deed(r, done)
-	if err != nil || len(deed.Claims) == 0 {
+	seen, bulk := readDone(done)
+	if bulk != 0 {
+		return s.addBulkToast(r, bulk)
+	}
+	deed, err := s.store.Deed(r.ctx, r.Viewer.ID, seen)
+	if err != nil || deed.Claim == nil {
 		return err
 	}
 	action := review.Action(deed.Event.Kind)
 	r.Done = &views.Toast{Message: cmp.Or(deedWords[action], "Decided") + " ", Back: r.URL}
-	if len(deed.Claims) == 1 && r.Dir.MayRead(r.Viewer, deed.First) {
-		r.Done.Claim, r.Done.Trace = deed.First, action == review.ActionRevoke
+	if r.Dir.MayRead(r.Viewer, deed.Claim) {
+		r.Done.Claim, r.Done.Trace = deed.Claim, action == review.ActionRevoke
 	} else {
-		r.Done.Message += views.Count(len(deed.Claims), "claim")
+		r.Done.Message += views.Count(1, "claim")
 	}
 	if deed.Undoable {
 		r.Done.Undo = done
 	}
 	return nil
+}
+
+func (s *Server) addBulkToast(r *request, id review.BulkID) error {
+	result, err := s.store.BulkResult(r.ctx, r.Viewer.ID, id, 1)
+	if review.CodeOf(err) == review.NotFound || err == nil && result.Actor != r.Viewer.ID {
+		return nil
+	}
+	r.Done = &views.Toast{Message: views.Bulk{Bulk: result}.Summary(), Back: r.URL}
+	if result.Undoable {
+		r.Done.Undo = views.BulkParam(id)
+	}
+	return err
 }

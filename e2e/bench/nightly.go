@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -28,14 +27,16 @@ func (b *bench) nightly() error {
 		return err
 	}
 	return with(b.start(file, []string{b.binary, "serve"}))(func(s *server) error {
-		db, err := sql.Open("sqlite", filepath.Join(s.dir, store.FileName))
+		db, err := s.openDatabase()
 		if err != nil {
 			return err
 		}
 		defer db.Close()
-		db.SetMaxOpenConns(1)
 		began := time.Now()
-		held, err := longestLock(db)
+		held, err := longestLock(db, func() (done bool, err error) {
+			err = db.QueryRow("SELECT EXISTS (SELECT 1 FROM jobs WHERE name = ? AND done_at > 0)", lastJob).Scan(&done)
+			return done, err
+		})
 		if err != nil {
 			return err
 		}
@@ -71,9 +72,18 @@ func shortenPolicies(dir string) error {
 	return errors.Join(err, s.Close())
 }
 
-// longestLock tries for the write lock every millisecond until the last job is
-// done, and returns the longest time between two tries that got it.
-func longestLock(db *sql.DB) (longest time.Duration, err error) {
+// openDatabase connects to a server's SQLite file, on one connection.
+func (s *server) openDatabase() (*sql.DB, error) {
+	db, err := sql.Open("sqlite", filepath.Join(s.dir, store.FileName))
+	if err == nil {
+		db.SetMaxOpenConns(1)
+	}
+	return db, err
+}
+
+// longestLock tries for the write lock every millisecond until some work is
+// finished, and returns the longest time between two tries that got it.
+func longestLock(db *sql.DB, finished func() (bool, error)) (longest time.Duration, err error) {
 	var refused bool
 	for began, free := time.Now(), time.Now(); time.Since(began) < 10*time.Minute; time.Sleep(time.Millisecond) {
 		if _, busy := db.Exec("BEGIN IMMEDIATE"); busy != nil {
@@ -83,14 +93,13 @@ func longestLock(db *sql.DB) (longest time.Duration, err error) {
 		if refused {
 			longest = max(longest, time.Since(free))
 		}
-		var done bool
-		err = db.QueryRow("SELECT EXISTS (SELECT 1 FROM jobs WHERE name = ? AND done_at > 0)", lastJob).Scan(&done)
+		done, err := finished()
 		if _, failure := db.Exec("ROLLBACK"); done || err != nil || failure != nil {
 			return longest, errors.Join(err, failure)
 		}
 		free, refused = time.Now(), false
 	}
-	return 0, fmt.Errorf("the job %s did not finish", lastJob)
+	return 0, errors.New("the work did not finish")
 }
 
 // insights times the pages that read the whole log, before anything is cached.

@@ -99,6 +99,8 @@ type Batch struct {
 	Size int
 	// Apart counts a file's lines that wait as other items, such as conflicts.
 	Apart int
+	// Conflicts counts those that a flood has open.
+	Conflicts int
 	// Cause is the claim whose end flagged a follow-up, if the viewer may read it.
 	Cause *review.Claim
 	// Seen is the moment at which the batch was read. A decision on all of it

@@ -61,7 +61,7 @@ func Run(ctx context.Context, db *store.Store, log *slog.Logger) {
 // Tick does what is due on the store's clock. A job that fails stops no other.
 func Tick(ctx context.Context, db *store.Store) error {
 	// Each team has its own hour, and the store keeps each week to one digest.
-	err := db.ScheduleDigests(ctx)
+	err := errors.Join(db.FinishInterrupted(ctx), db.ScheduleDigests(ctx))
 	for _, job := range All() {
 		if failure := job.RunIfDue(ctx, db); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", job.Name, failure))

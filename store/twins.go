@@ -1,0 +1,82 @@
+package store
+
+import (
+	"slices"
+
+	"hearsay/review"
+	"hearsay/review/match"
+)
+
+// twinsOf lists the claims on some racks that say what c says, wherever it reaches or asks to.
+func (t *tx) twinsOf(c *review.Claim, racks ...review.Rack) ([]review.Neighbour, error) {
+	near, err := t.neighbours(c, t.dir.ShelvesAround(c.AsRequested(), racks...), roams(c))
+	return slices.DeleteFunc(near, func(n review.Neighbour) bool { return n.Relation != match.Same || n.Erased }), err
+}
+
+// keepOutOfRefutations stops a claim from reaching any audience for which its statement was refuted.
+func (t *tx) keepOutOfRefutations(id review.ClaimID) error {
+	c, err := t.claim(id)
+	if err != nil {
+		return err
+	}
+	twins, err := t.twinsOf(c, review.RackRefuted)
+	for _, refuted := range twins {
+		if err != nil || !refuted.State.Refuted() {
+			continue
+		}
+		if c, err = t.claim(id); err == nil {
+			err = t.amend(id, review.Event{Kind: review.EventFlagged, Other: refuted.ID}, func(s *review.Standing) { *s = t.dir.KeepOut(c, refuted.Claim) })
+		}
+	}
+	return err
+}
+
+// stopTwins applies a refutation to the live claims that say the same: to all,
+// or with a repository to the pairs that have a side in it.
+func (t *tx) stopTwins(id review.ClaimID, repo review.RepoID) error {
+	refuted, err := t.claim(id)
+	if err != nil || refuted.Private() || refuted.Erased {
+		return err
+	}
+	twins, err := t.twinsOf(refuted, review.RackLive, review.RackSought)
+	if err != nil || len(twins) == 0 {
+		return err
+	}
+	end, _, err := t.lastEvent(id, `entered = ? AND kind <> 'undo'`, refuted.State)
+	for _, n := range twins {
+		if err == nil && (repo == 0 || refuted.Repo == repo || n.Repo == repo) {
+			err = t.stopTwin(n.ID, refuted, end.Note)
+		}
+	}
+	return err
+}
+
+func (t *tx) stopTwin(id review.ClaimID, refuted *review.Claim, reason string) error {
+	twin, err := t.claim(id)
+	if err != nil || !t.dir.StateAt(twin, t.now).Live() || twin.ID == refuted.Successor {
+		return err
+	}
+	next, event := t.dir.FollowRefutation(twin, refuted), review.Event{Kind: review.EventFlagged, Other: refuted.ID}
+	if !next.State.Live() {
+		event.Kind, event.Note = review.EventTwinRevoked, reason
+	}
+	return t.amend(id, event, func(s *review.Standing) { *s = next })
+}
+
+// applyRefutations is for a repository that has joined another or changed
+// teams, which brings claims together that had never met.
+func (t *tx) applyRefutations(repo review.RepoID) error {
+	return t.eachClaim(`SELECT id FROM claims WHERE state IN ('rejected', 'revoked') AND state <> 'approved' AND (repo_id = ? OR roams) ORDER BY seq`, args{repo},
+		func(c *review.Claim) error { return t.stopTwins(c.ID, repo) })
+}
+
+// restoreTwins brings back the claims that were revoked only for saying what this one says.
+func (t *tx) restoreTwins(id review.ClaimID) error {
+	return t.eachClaim(`SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = ?`, args{id, review.EventTwinRevoked}, func(twin *review.Claim) error {
+		last, _, err := t.lastEvent(twin.ID, `entered <> ''`)
+		if err != nil || last.Kind != review.EventTwinRevoked || last.Other != id || twin.Erased {
+			return err
+		}
+		return t.change(twin, t.dir.Restore(twin, t.now), review.Event{Kind: review.EventRevived, Other: id})
+	})
+}
