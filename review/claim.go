@@ -123,6 +123,10 @@ type Marks struct {
 	Former State `json:"former,omitempty"`
 	// Successor replaced a superseded claim, or corrects a refuted one.
 	Successor ClaimID `json:"successor,omitempty"`
+	// EndedAs is set on a claim that had been superseded, by Replacement, or had
+	// expired before it was revoked. Reinstating returns it to that.
+	EndedAs     State   `json:"ended_as,omitempty"`
+	Replacement ClaimID `json:"replacement,omitempty"`
 }
 
 // LineState is how an imported claim stands to its file.
@@ -229,6 +233,16 @@ func (s *Standing) Causes() (causes []ClaimID) {
 	return without(causes, func(id ClaimID) bool { return id == "" })
 }
 
+// ClearSuspicion is ClearCausedBy for a claim that is no longer refuted but
+// stays ended, so that what rests on it still has a changed premise.
+func (s *Standing) ClearSuspicion(id ClaimID) {
+	premise := Flag{Name: PremiseChanged, Cause: id}
+	rests := slices.Contains(s.Flags, premise)
+	if s.ClearCausedBy(id); rests {
+		s.Raise(premise)
+	}
+}
+
 // Ask queues a request for a reviewer.
 func (s *Standing) Ask(a Ask) { s.Asks = with(s.Asks, a) }
 
@@ -255,6 +269,14 @@ func (s *Standing) End(state State, successor ClaimID) {
 	s.State, s.Successor = state, successor
 }
 
+// Revoke refutes a claim. One that had already ended keeps what replaced it.
+func (s *Standing) Revoke() {
+	if !s.State.Live() {
+		s.EndedAs, s.Replacement = s.State, s.Successor
+	}
+	s.End(Revoked, s.Replacement)
+}
+
 // Outdates reports whether a page that showed before would now mislead, which
 // is when a claim's version rises.
 func (s *Standing) Outdates(before *Standing) bool {
@@ -267,11 +289,26 @@ func (s *Standing) Same(o *Standing) bool {
 	return !s.Outdates(o) && slices.Equal(s.Flags, o.Flags) && slices.Equal(s.Asks, o.Asks) &&
 		s.Owner == o.Owner && s.Pinned == o.Pinned && s.ExpiresAt.Equal(o.ExpiresAt) && s.RenewedAt.Equal(o.RenewedAt) &&
 		s.ApprovedBy == o.ApprovedBy && s.Reviewed == o.Reviewed && s.Scoped == o.Scoped && s.Releases == o.Releases &&
-		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor
+		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor && s.EndedAs == o.EndedAs && s.Replacement == o.Replacement
 }
 
 // PushedAtStart reports whether every session gets the claim before it asks.
-func (s *Standing) PushedAtStart() bool { return s.Pinned && s.State == Approved }
+func (c *Claim) PushedAtStart() bool { return c.Pinned && c.State == Approved && !c.PathRule() }
+
+// PathRule reports whether the claim is a rule with paths. Once approved, it is
+// pushed with the first file in them that a session touches, and not at the start.
+func (c *Claim) PathRule() bool { return c.Kind == Rule && len(c.Paths) > 0 }
+
+// OpenReports lists what sessions have called the claim since a reviewer last kept it.
+func (s *Standing) OpenReports() []Signal {
+	var open []Signal
+	for _, signal := range []Signal{SignalWrong, SignalOutdated} {
+		if s.Asked(AskKind(signal)) {
+			open = append(open, signal)
+		}
+	}
+	return open
+}
 
 // Question is the subject and property as they are compared.
 func (w *Words) Question() Question {

@@ -59,6 +59,8 @@ type Verdict struct {
 
 	// Correction and its value replace a rejected or revoked claim.
 	Correction, CorrectionValue string
+	// KeepCorrection leaves a revocation's correction standing when reinstating.
+	KeepCorrection bool
 	// Text and Edits are a rewording.
 	Text  string
 	Edits Edits
@@ -123,6 +125,9 @@ func (a Action) fits(c *Claim, state State) bool {
 		return live && shared
 	case ActionReject:
 		return live && shared && state != Approved
+	case ActionRevoke:
+		// Whoever acted on a wrong claim must be told, even if it has ended since.
+		return !state.Refuted()
 	case ActionReinstate:
 		return !live
 	case ActionKeep:
@@ -133,9 +138,9 @@ func (a Action) fits(c *Claim, state State) bool {
 	case ActionRelease:
 		return live && c.Has(Held)
 	case ActionPin:
-		return state == Approved && !c.Pinned
+		return state == Approved && !c.Pinned && !c.PathRule()
 	case ActionUnpin:
-		return state == Approved && c.Pinned
+		return state == Approved && c.Pinned && !c.PathRule()
 	case ActionDiscount:
 		return live && c.Independent > 0
 	case ActionMerge:
@@ -174,7 +179,7 @@ func (d *Directory) Decide(p *Person, c *Claim, v Verdict, now time.Time) (Rulin
 		s.End(Rejected, "")
 		r.Next = d.correction(p, c, v, now)
 	case ActionRevoke:
-		s.End(Revoked, "")
+		s.Revoke()
 		r.Next = d.correction(p, c, v, now)
 	case ActionDismiss:
 		s.End(Expired, "")

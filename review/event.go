@@ -29,6 +29,8 @@ const (
 	EventErased       EventKind = "erased"
 	// EventTwinRevoked ends a claim because Other, which says the same, was refuted.
 	EventTwinRevoked EventKind = "twin_revoked"
+	// EventRetracted is an author's report that their own candidate is wrong.
+	EventRetracted EventKind = "retracted"
 )
 
 // The changes to people, teams, repositories and tokens.
@@ -80,6 +82,8 @@ type Aftermath struct {
 	Ended bool
 	// Cleared claims take back the flags that their end raised.
 	Cleared bool
+	// Unrefuted claims stay ended, and take back only the suspicion that they cast.
+	Unrefuted bool
 	// Recheck asks for the contradiction check over the new audience.
 	Recheck bool
 	// Narrowed claims lose the conflicts that no session can meet any more.
@@ -97,12 +101,15 @@ func AftermathOf(before, after *Standing) Aftermath {
 		Cleared: is.Live() && !was.Live(),
 		Recheck: is.Live() && (!was.Live() || Widened(before, after)),
 
+		Unrefuted: was.Refuted() && !is.Refuted() && !is.Live(),
 		Narrowed:  is.Live() && was.Live() && Widened(after, before),
 		Unflagged: is == Candidate && len(after.FlagNames()) == 0 && len(before.FlagNames()) > 0,
 	}
 	switch {
 	case is.Refuted() && !was.Refuted():
 		a.Tell = NoticeRetraction
+	case a.Unrefuted:
+		a.Tell = NoticeReinstatement
 	case is == Superseded && was != Superseded:
 		a.Tell = NoticeSuperseded
 	case is.Live() && (was.Refuted() || was == Superseded):

@@ -74,6 +74,11 @@ func (c *Claim) clockStart() time.Time {
 // have run out start again, or it would expire on the next read.
 func (d *Directory) Restore(c *Claim, now time.Time) Standing {
 	s := c.Standing
+	if s.EndedAs != "" {
+		s.State, s.Successor, s.EndedAs, s.Replacement = s.EndedAs, s.Replacement, "", ""
+		s.Answer(AskReconsider)
+		return s
+	}
 	s.State, s.Former, s.Successor, s.RenewedAt = s.Former, "", "", now
 	s.Answer(AskReconsider, AskRevive)
 	if s.ExpiresAt.IsZero() || s.ExpiresAt.After(now) {

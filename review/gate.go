@@ -162,7 +162,7 @@ func (d *Directory) Proposed(p *Person, c *Claim, v Verdict, now time.Time) (*Cl
 		return &next, nil
 	}
 	if c.State != Approved {
-		next.Pinned = c.Kind == Rule
+		next.Pinned = c.Kind == Rule && !next.PathRule()
 	}
 	if v.Pin != nil {
 		next.Pinned = *v.Pin

@@ -22,9 +22,12 @@ const (
 	RackRefuted Rack = "r"
 	// RackEnded holds what only matching and the library need.
 	RackEnded Rack = "e"
+	// RackPathRules holds approved rules with paths a second time, so that finding
+	// those for a file does not go through every claim.
+	RackPathRules Rack = "f"
 )
 
-// Racks lists every rack.
+// Racks lists the racks that between them hold every claim.
 var Racks = []Rack{RackLive, RackSought, RackRefuted, RackEnded}
 
 func (r Rack) shelf(kind string, id int64) search.Shelf {
@@ -53,6 +56,9 @@ func (c *Claim) Doc() search.Doc {
 		granted = RackRefuted
 	}
 	doc.Shelves = c.shelves(granted, c.Scope)
+	if c.State == Approved && c.PathRule() {
+		doc.Shelves = append(doc.Shelves, c.shelves(RackPathRules, c.Scope)...)
+	}
 	if c.Prospect() != c.Scope {
 		for _, shelf := range c.shelves(sought, c.Prospect()) {
 			doc.Shelves = with(doc.Shelves, shelf)

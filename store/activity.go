@@ -1,15 +1,18 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"hearsay/review"
 	"hearsay/review/desk"
 )
 
-// Activity returns a page of what a session was given and what it wrote.
-func (s *Store) Activity(ctx context.Context, viewer review.PersonID, id review.SessionID, page int) (desk.Activity, error) {
+// Activity returns a page of what a session was given and what it wrote, and
+// one of what it inherited.
+func (s *Store) Activity(ctx context.Context, viewer review.PersonID, id review.SessionID, page, inheritedPage int) (desk.Activity, error) {
 	return view(ctx, s, func(t *tx) (desk.Activity, error) {
 		p, ids := t.dir.Person(viewer), []review.SessionID{id}
 		known, err := t.known(p, nil, ids)
@@ -24,8 +27,56 @@ func (s *Store) Activity(ctx context.Context, viewer review.PersonID, id review.
 		if a.Commits = commits[id]; err == nil {
 			a.Moves, err = t.moves(p, a.Session, page)
 		}
+		if err == nil {
+			err = t.addInheritance(p, &a, inheritedPage)
+		}
 		return a, err
 	})
+}
+
+// addInheritance lists the session's parents, and the claims that they and
+// their own ancestors had at the time, the refuted ones first.
+func (t *tx) addInheritance(p *review.Person, a *desk.Activity, page int) error {
+	var parents []review.SessionID
+	var ids []review.ClaimID
+	// Each step leads to an earlier moment, so the walk ends even where parents form a cycle.
+	walked := map[review.SessionID]review.Seq{}
+	for next := []review.Moment{{Session: a.ID, Seq: t.seq + 1}}; len(next) > 0; next = next[1:] {
+		heirs, err := deliveryLog{t}.heirs(`session_id = ? AND parent_id + 0 <> 0 AND seq < ?`, next[0].Session, next[0].Seq)
+		if err != nil {
+			return err
+		}
+		for _, h := range heirs {
+			if h.Session == a.ID && !slices.Contains(parents, h.Parent) {
+				parents = append(parents, h.Parent)
+			}
+			if walked[h.Parent] >= h.Seq {
+				continue
+			}
+			had, err := column[review.ClaimID](t, `SELECT claim_id FROM deliveries WHERE session_id = ? AND seq < ? AND live
+				UNION SELECT id FROM claims WHERE session_id = ? AND seq < ?
+				UNION SELECT claim_id FROM confirmations WHERE session_id = ? AND seq < ? AND NOT refuted AND carried_by = 0`,
+				h.Parent, h.Seq, h.Parent, h.Seq, h.Parent, h.Seq)
+			if err != nil {
+				return err
+			}
+			ids, walked[h.Parent], next = append(ids, had...), h.Seq, append(next, review.Moment{Session: h.Parent, Seq: h.Seq})
+		}
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	known, err := t.known(p, ids, parents)
+	for _, id := range parents {
+		a.Parents = append(a.Parents, known.Sessions[id])
+	}
+	rank := func(c *review.Claim) review.Seq {
+		if c.State.Refuted() {
+			return c.Seq - t.seq
+		}
+		return c.Seq
+	}
+	claims := slices.SortedFunc(maps.Values(known.Claims), func(x, y *review.Claim) int { return cmp.Compare(rank(x), rank(y)) })
+	a.Inherited, a.HiddenInherited = desk.Cut(claims, page), len(ids)-len(claims)
+	return err
 }
 
 // moves merges a session's responses, writes and confirmations in the order of
@@ -35,12 +86,12 @@ func (t *tx) moves(p *review.Person, s *review.Session, number int) (desk.Page[d
 		`SELECT seq, at, 'given', channel, query, '' FROM responses WHERE session_id = ?
 		UNION ALL SELECT seq, at, 'given', channel, query, '' FROM responses WHERE seq IN (SELECT seq FROM deliveries WHERE session_id = ? AND doubtful)
 		UNION ALL SELECT seq, created_at, 'wrote', '', '', id FROM claims WHERE session_id = ?
-		UNION ALL SELECT seq, at, 'confirmed', '', '', claim_id FROM confirmations WHERE session_id = ? AND carried_by = 0
+		UNION ALL SELECT seq, at, CASE WHEN refuted THEN 'restated' ELSE 'confirmed' END, '', '', claim_id FROM confirmations WHERE session_id = ? AND carried_by = 0
 		ORDER BY 1`, s.ID, s.ID, s.ID, s.ID)
 	if err != nil || len(page.Rows) == 0 {
 		return page, err
 	}
-	given, ids, err := t.givenBetween(s.ID, page.Rows[0].Seq, page.Rows[len(page.Rows)-1].Seq)
+	given, warned, ids, err := t.givenBetween(s.ID, page.Rows[0].Seq, page.Rows[len(page.Rows)-1].Seq)
 	if err != nil {
 		return page, err
 	}
@@ -58,25 +109,31 @@ func (t *tx) moves(p *review.Person, s *review.Session, number int) (desk.Page[d
 			// The answer to a write shows the claim just listed.
 			shown = slices.DeleteFunc(shown, func(id review.ClaimID) bool { return id == last && m.Channel != review.ChannelRead })
 		}
-		m.Fill(shown, known.Claims)
+		m.Claims, m.Warned = m.Readable(shown, known.Claims), m.Readable(warned[m.Seq], known.Claims)
 		if s.Person != p.ID {
 			m.Query = ""
 		}
 	}
 	page.Rows = slices.DeleteFunc(page.Rows, func(m desk.Move) bool {
-		return len(m.Claims)+m.Hidden == 0 && m.Channel != review.Channel(review.TriggerPull)
+		return m.Empty() && m.Channel != review.Channel(review.TriggerPull)
 	})
 	return page, err
 }
 
-func (t *tx) givenBetween(session review.SessionID, from, to review.Seq) (given map[review.Seq][]review.ClaimID, all []review.ClaimID, err error) {
-	given = map[review.Seq][]review.ClaimID{}
+// givenBetween lists, by response, the claims shown as standing and those shown as ended.
+func (t *tx) givenBetween(session review.SessionID, from, to review.Seq) (given, warned map[review.Seq][]review.ClaimID, all []review.ClaimID, err error) {
+	given, warned = map[review.Seq][]review.ClaimID{}, map[review.Seq][]review.ClaimID{}
 	var seq review.Seq
 	var id review.ClaimID
-	err = t.each(`SELECT seq, claim_id FROM deliveries WHERE session_id = ? AND seq BETWEEN ? AND ?`, args{session, from, to}, func() {
-		given[seq], all = append(given[seq], id), append(all, id)
-	}, &seq, &id)
-	return given, all, err
+	var live bool
+	err = t.each(`SELECT seq, claim_id, live FROM deliveries WHERE session_id = ? AND seq BETWEEN ? AND ?`, args{session, from, to}, func() {
+		if all = append(all, id); live {
+			given[seq] = append(given[seq], id)
+		} else {
+			warned[seq] = append(warned[seq], id)
+		}
+	}, &seq, &id, &live)
+	return given, warned, all, err
 }
 
 // Sessions lists a person's own sessions, newest first.
@@ -104,12 +161,12 @@ func (s *Store) LastCalls(ctx context.Context, people []*review.Person) (map[rev
 	})
 }
 
-// Retractions lists the refuted claims that reached a person's sessions, the
+// Retractions lists the refuted claims that misled a person's sessions, the
 // latest first.
 func (s *Store) Retractions(ctx context.Context, person review.PersonID, page int) (desk.Page[desk.Retraction], error) {
 	return view(ctx, s, func(t *tx) (desk.Page[desk.Retraction], error) {
 		ids, err := paged(t, page, shortPage/2, idField, `SELECT n.claim_id FROM sessions s CROSS JOIN notices n CROSS JOIN claims c
-			WHERE s.person_id = ? AND n.session_id = s.id AND n.kind = 'retraction' AND c.id = n.claim_id AND c.state IN ('rejected', 'revoked')
+			WHERE s.person_id = ? AND n.session_id = s.id AND n.kind = 'retraction' AND NOT n.warning AND c.id = n.claim_id AND c.state IN ('rejected', 'revoked')
 			GROUP BY n.claim_id ORDER BY max(n.seq) DESC`, person)
 		out := desk.Page[desk.Retraction]{Number: ids.Number, More: ids.More, Rows: make([]desk.Retraction, len(ids.Rows))}
 		for i, id := range ids.Rows {
@@ -126,20 +183,24 @@ func (t *tx) retraction(p *review.Person, id review.ClaimID) (desk.Retraction, e
 	if err != nil {
 		return desk.Retraction{}, err
 	}
-	e, _, err := t.lastEvent(id, `entered = ? AND kind <> 'undo'`, c.State)
+	e, err := t.causeOf(c)
 	if err != nil {
 		return desk.Retraction{}, err
 	}
-	known, err := t.known(p, []review.ClaimID{id, c.Successor}, nil)
-	if err != nil {
-		return desk.Retraction{}, err
+	r := desk.Retraction{ID: id, By: e.Actor, At: e.At}
+	if t.dir.MayRead(p, c) {
+		r.Claim = c
 	}
-	r := desk.Retraction{Claim: known.Claims[id], Correction: known.Claims[c.Successor], By: e.Actor, At: e.At}
 	if t.dir.MayReadReasons(p, c) {
 		r.Reason = e.Note
 	}
-	sessions, err := column[review.SessionID](t, `SELECT DISTINCT s.id FROM notices n CROSS JOIN sessions s
-		WHERE n.claim_id = ? AND n.kind = 'retraction' AND s.id = n.session_id AND s.person_id = ? ORDER BY s.id DESC`, id, p.ID)
+	if r.Correction, err = t.liveSuccessor(p, c); err != nil {
+		return r, err
+	}
+	// Those with commits come first, since that is where harm can last.
+	sessions, err := column[review.SessionID](t, `SELECT id FROM sessions WHERE person_id + 0 = ?
+		AND id IN (SELECT session_id FROM notices WHERE claim_id = ? AND kind = 'retraction' AND NOT warning)
+		ORDER BY EXISTS (SELECT 1 FROM commits WHERE session_id = sessions.id) DESC, id DESC`, p.ID, id)
 	if err != nil {
 		return r, err
 	}
@@ -148,4 +209,14 @@ func (t *tx) retraction(p *review.Person, id review.ClaimID) (desk.Retraction, e
 	}
 	r.MoreSessions = len(sessions) - len(r.Sessions)
 	return r, t.describeExposed(c, r.Sessions)
+}
+
+// liveSuccessor returns what stands in a claim's place now, or nil if nothing
+// does or the person may not read it.
+func (t *tx) liveSuccessor(p *review.Person, c *review.Claim) (*review.Claim, error) {
+	last, err := t.heir(c)
+	if err != nil || last == nil || !t.dir.StateAt(last, t.now).Live() || !t.dir.MayRead(p, last) {
+		return nil, err
+	}
+	return last, nil
 }

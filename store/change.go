@@ -41,9 +41,10 @@ func (t *tx) aftermath(before, c *review.Claim) error {
 	}{
 		{a.Ended, func() error { return t.lapse(c.ID, func(*review.Claim) bool { return true }) }},
 		{a.Ended, func() error { return t.unsettleDependents(c) }},
-		{a.Cleared, func() error { return t.clearFlagsOf(c.ID) }},
+		{a.Cleared, func() error { return t.clearFlagsOf(c.ID, (*review.Standing).ClearCausedBy) }},
+		{a.Unrefuted, func() error { return t.clearFlagsOf(c.ID, (*review.Standing).ClearSuspicion) }},
 		{a.Cleared, func() error { return t.reopenConflicts(before) }},
-		{a.Cleared, func() error { return t.restoreTwins(c.ID) }},
+		{a.Cleared || a.Unrefuted, func() error { return t.restoreTwins(c.ID) }},
 		{a.Tell == review.NoticeRetraction, func() error { return t.stopTwins(c.ID, 0) }},
 		{a.Narrowed, func() error { return t.lapse(c.ID, func(rival *review.Claim) bool { return t.dir.Apart(c, rival) }) }},
 		{a.Recheck, func() error { return t.recheck(c.ID) }},
@@ -91,10 +92,10 @@ func (t *tx) unsettleDependents(c *review.Claim) error {
 
 // clearFlagsOf takes back the flags that a claim's end raised, also from the
 // successors that inherited them.
-func (t *tx) clearFlagsOf(cause review.ClaimID) error {
+func (t *tx) clearFlagsOf(cause review.ClaimID, lift func(*review.Standing, review.ClaimID)) error {
 	return t.eachClaim(`SELECT id FROM claims WHERE id IN (SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'flagged')`, args{cause},
 		func(c *review.Claim) error {
-			return t.amend(c.ID, review.Event{Kind: review.EventCleared, Other: cause}, func(s *review.Standing) { s.ClearCausedBy(cause) })
+			return t.amend(c.ID, review.Event{Kind: review.EventCleared, Other: cause}, func(s *review.Standing) { lift(s, cause) })
 		})
 }
 

@@ -95,6 +95,8 @@ func (t *tx) rule(p *review.Person, id review.ClaimID, v review.Verdict, event r
 	case ruling.Next != nil:
 		err = t.succeed(c, ruling, event)
 		return ruling.Next.ID, err
+	case v.Action == review.ActionReinstate:
+		return "", t.reinstate(p, c, ruling.Standing, v.KeepCorrection, event)
 	case v.Action == review.ActionMerge:
 		return "", t.merge(p, c, ruling.Standing, event)
 	}

@@ -20,7 +20,7 @@ func (t *tx) flushLog() error {
 	}
 	err := t.insert("responses (seq, session_id, repo_id, channel, at, query, files)", t.book.responses, "")
 	if err == nil {
-		err = t.insert("deliveries (session_id, claim_id, seq, is_first, live, doubtful)", t.book.deliveries, "")
+		err = t.insert("deliveries (session_id, claim_id, seq, is_first, live, doubtful, subagent)", t.book.deliveries, "")
 	}
 	if err == nil {
 		err = t.insert("withheld (claim_id, session_id, cause, at)", t.book.withheld, "ON CONFLICT DO NOTHING")
@@ -44,7 +44,7 @@ func (o *door) close() error {
 	t.book.withheld = append(t.book.withheld, o.withheld...)
 	for _, d := range o.shown {
 		id, h := d.claim.ID, o.history[d.claim.ID]
-		t.book.deliveries = append(t.book.deliveries, args{session, id, seq, !h.any, d.live, false})
+		t.book.deliveries = append(t.book.deliveries, args{session, id, seq, !h.any, d.live, false, o.subagent})
 		switch {
 		case !d.live || o.uncounted || d.claim.Session == session && o.channel == review.ChannelWrite:
 		case h.live || d.claim.Session == session:

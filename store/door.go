@@ -17,6 +17,9 @@ type Call struct {
 	// Unattributed stands in for Session in a call that cannot be tied to one.
 	// It exposes all of the person's open sessions, and is never independent.
 	Unattributed bool
+	// Subagent names the subagent that calls, or is "" for the main conversation.
+	// It shares the session's exposure, but has not seen what the others were shown.
+	Subagent string
 	// Repo is a remote in any form, or "" for the session's repository.
 	Repo string
 	Ack  []review.NoticeID
@@ -25,6 +28,9 @@ type Call struct {
 func (c *Call) clean() (err error) {
 	if !c.Unattributed {
 		err = review.CheckSessionKey("session", c.Session)
+	}
+	if err == nil {
+		err = review.CleanLabel("subagent", &c.Subagent)
 	}
 	if err == nil && c.Repo != "" {
 		c.Repo, err = review.RepoKey(c.Repo)
@@ -74,6 +80,8 @@ type door struct {
 	channel review.Channel
 	query   string
 	files   string
+	// subagent is "" for the main conversation.
+	subagent string
 	// newcomer is set for a session that began with this call, and has no past.
 	newcomer bool
 	// uncounted responses do not count toward the breaker.
@@ -84,6 +92,9 @@ type door struct {
 	shown    []delivery
 	withheld []args
 	checkups map[review.ClaimID]*review.Checkup
+	reports  map[review.ClaimID]review.Report
+	// printed holds the live claims that the response's text already has.
+	printed []review.ClaimID
 }
 
 type delivery struct {
@@ -95,11 +106,22 @@ type delivery struct {
 type history struct {
 	// any counts doubtful deliveries too, and live those shown as standing.
 	any, live bool
-	// lastLive and lastEnded are the latest that surely reached this session.
-	lastLive, lastEnded review.Seq
+	// sure is set if one of them surely reached this session.
+	sure bool
+	// last is the latest that reached this very agent, and lastLive says whether
+	// it showed the claim as standing.
+	last     review.Seq
+	lastLive bool
 }
 
-func (h *history) given() bool { return h.lastLive != 0 || h.lastEnded != 0 }
+func (h *history) given() bool { return h.sure }
+
+// inContext reports whether this agent was last shown the claim as standing, or
+// with live false as ended, since the conversation last started.
+func (o *door) inContext(id review.ClaimID, live bool) bool {
+	h := o.history[id]
+	return h.last > o.session.Restart && h.lastLive == live
+}
 
 // enter runs fn behind a door. A refusal that changed nothing still commits the
 // session and its acknowledgements, so that it need not spoil its batch.
@@ -136,7 +158,7 @@ func (t *tx) openDoor(call Call, channel review.Channel) (*door, error) {
 	if call.Unattributed {
 		call.Session = unattributedKey(t.now)
 	}
-	o := &door{t: t, token: call.Caller.Token, session: &review.Session{}, channel: channel, history: map[review.ClaimID]*history{}}
+	o := &door{t: t, token: call.Caller.Token, session: &review.Session{}, channel: channel, subagent: call.Subagent, history: map[review.ClaimID]*history{}}
 	var noticed bool
 	found, err := t.one(`UPDATE sessions SET seen_at = ?, seen_seq = ?, ended = FALSE WHERE person_id = ? AND key = ?
 		RETURNING `+sessionColumns+`, EXISTS (SELECT 1 FROM notices n WHERE n.session_id = sessions.id AND n.pending = TRUE)`,
@@ -194,14 +216,21 @@ func (o *door) study(claims ...*review.Claim) error {
 	if len(ids) == 0 || o.session.ID == 0 {
 		return nil
 	}
-	if err := o.studyCheckups(claims); err != nil || o.newcomer {
+	if err := review.FirstError(o.studyCheckups(claims), o.studyReports(claims)); err != nil || o.newcomer {
 		return err
 	}
 	var id review.ClaimID
 	h := history{any: true}
-	err := o.t.each(`SELECT claim_id, count(*) FILTER (WHERE live) > 0, max(seq) FILTER (WHERE live AND NOT doubtful), max(seq) FILTER (WHERE NOT live AND NOT doubtful)
-		FROM deliveries WHERE session_id = ? AND claim_id IN (?) GROUP BY claim_id`,
-		args{o.session.ID, ids}, func() { *o.history[id] = h }, &id, &h.live, &h.lastLive, &h.lastEnded)
+	// A long session has thousands of deliveries of one claim, so each question
+	// stops at the first row that answers it.
+	const of = ` FROM deliveries WHERE session_id = ? AND claim_id = r.claim_id `
+	const newest = `AND NOT doubtful AND subagent = ? ORDER BY seq DESC LIMIT 1`
+	session := o.session.ID
+	err := o.t.each(`SELECT claim_id, coalesce((SELECT TRUE`+of+`AND live LIMIT 1), FALSE), coalesce((SELECT TRUE`+of+`AND NOT doubtful LIMIT 1), FALSE),
+			(SELECT seq`+of+newest+`), coalesce((SELECT live`+of+newest+`), FALSE)
+		FROM reach r WHERE claim_id IN (?) AND (SELECT 1`+of+`LIMIT 1) = 1`,
+		args{session, session, session, o.subagent, session, o.subagent, ids, session},
+		func() { *o.history[id] = h }, &id, &h.live, &h.sure, &h.last, &h.lastLive)
 	if err != nil || len(heldLines) == 0 {
 		return err
 	}
@@ -281,6 +310,8 @@ func claimIDs(claims []*review.Claim) []review.ClaimID {
 const (
 	byBreaker = "breaker"
 	byBudget  = "budget"
+	// byPins is a pinned claim for which the start of a session had no room.
+	byPins = "pins"
 )
 
 func (o *door) withhold(c *review.Claim, cause string) {
@@ -288,7 +319,7 @@ func (o *door) withhold(c *review.Claim, cause string) {
 }
 
 func (o *door) page() brief.Page {
-	return brief.Page{Directory: o.t.dir, Now: o.t.now, Checkups: o.checkups}
+	return brief.Page{Directory: o.t.dir, Now: o.t.now, Checkups: o.checkups, Reports: o.reports}
 }
 
 // Read returns a claim by its id, if the session wrote it or may be given it.

@@ -147,6 +147,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	id := s.Write(d).ID
 	s.Recall("why does " + url + " time out")
 	w.Must(second(w.Store.Feedback(t.Context(), store.Feedback{Call: s.Call(), Claim: id, Signal: review.SignalWrong, Note: url})))
+	w.Owner.Do(review.ActionReinstate, id)
 	w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: url, Correction: "Not " + url})
 	link, err := w.Store.AddLink(t.Context(), store.Operator(), w.Ann.ID)
 	w.Must(err)

@@ -34,16 +34,13 @@ func (t *tx) lastEvent(id review.ClaimID, condition string, values ...any) (e re
 	return e, found, err
 }
 
-// reasonFor returns what the reviewer said who put the claim in its state. An
-// undo back to a refutation brings that refutation's reason back too.
-func (t *tx) reasonFor(p *review.Person, c *review.Claim) (string, error) {
-	if !t.dir.MayReadReasons(p, c) {
-		return "", nil
-	}
+// causeOf returns the event that put the claim in its state. An undo back to a
+// refutation brings that refutation, with its reason, back too.
+func (t *tx) causeOf(c *review.Claim) (review.Event, error) {
 	condition := `entered = ?`
 	if c.State.Refuted() {
 		condition += ` AND kind <> 'undo'`
 	}
 	e, _, err := t.lastEvent(c.ID, condition, c.State)
-	return e.Note, err
+	return e, err
 }

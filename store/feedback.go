@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"hearsay/review"
+	"hearsay/review/brief"
 )
 
 // Feedback is a session's report on a claim.
@@ -15,8 +16,8 @@ type Feedback struct {
 	Evidence []review.Evidence
 }
 
-// Feedback records a report. Wrong and outdated queue the claim, and a
-// confirmation by id is always an echo.
+// Feedback records a report. Wrong and outdated queue the claim, except that an
+// author's wrong withdraws their candidate. A confirmation by id is always an echo.
 func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 	err := review.FirstError(f.mayWrite(), f.clean(), review.OneOf("signal", f.Signal, review.Signals),
 		review.CleanField("note", &f.Note, review.MaxTextChars), review.CleanEvidence(&f.Evidence))
@@ -34,10 +35,20 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 		if f.Signal == review.SignalConfirm {
 			return o.confirmByID(c, f.Evidence)
 		}
+		if c.Withdraws(o.reader.Person.ID, f.Signal) {
+			// A reviewer's decision on it may be made and not yet recorded.
+			if c, err = o.t.current(c.ID); err != nil {
+				return Written{}, err
+			}
+		}
 		if err := o.report(c, f); err != nil {
 			return Written{}, err
 		}
-		return o.written(Receipt{Outcome: review.OutcomeRecorded, ID: c.ID})
+		out, err := o.written(Receipt{Outcome: review.OutcomeRecorded, ID: c.ID})
+		if c.Withdraws(o.reader.Person.ID, f.Signal) {
+			out.Context += brief.Withdrawn
+		}
+		return out, err
 	})
 }
 
@@ -73,5 +84,37 @@ func (o *door) report(c *review.Claim, f Feedback) error {
 		return err
 	}
 	event := review.Event{Kind: review.EventAsked, Actor: o.reader.Person.ID, Session: o.session.ID}
+	if c.Withdraws(event.Actor, f.Signal) {
+		event.Kind, event.Note = review.EventRetracted, f.Note
+		return t.amend(c.ID, event, func(s *review.Standing) { s.End(review.Rejected, "") })
+	}
 	return t.amend(c.ID, event, func(s *review.Standing) { s.Ask(review.Ask{Kind: review.AskKind(f.Signal)}) })
+}
+
+// studyReports loads the latest report on each claim that has an open one. A
+// rewording keeps the reports on its earlier words.
+func (o *door) studyReports(claims []*review.Claim) error {
+	for _, c := range claims {
+		if c == nil || len(c.OpenReports()) == 0 {
+			continue
+		}
+		var r review.Report
+		found, err := o.t.one(`SELECT f.signal, s.person_id, s.repo_id, f.note, f.at FROM claims c CROSS JOIN feedback f CROSS JOIN sessions s
+			WHERE c.family_id = ? AND f.claim_id = c.id AND f.signal IN (?) AND s.id = f.session_id ORDER BY f.seq DESC LIMIT 1`,
+			args{c.Family, c.OpenReports()}, &r.Signal, &r.Person, &r.Repo, &r.Note, &r.At)
+		if err != nil {
+			return err
+		}
+		if !found {
+			continue
+		}
+		if !o.t.dir.SharesNote(o.reader, r) || o.approvedOnly(c) {
+			r.Note = ""
+		}
+		if o.reports == nil {
+			o.reports = map[review.ClaimID]review.Report{}
+		}
+		o.reports[c.ID] = r
+	}
+	return nil
 }

@@ -112,7 +112,7 @@ func (t *tx) needIndex() error {
 	}()
 	var c review.Claim
 	var docs []search.Doc
-	err := t.each(`SELECT id, state, scope, requested, team_id, pinned, marks, erased, author_id, agent, repo_id, outsider,
+	err := t.each(`SELECT id, kind, state, scope, requested, team_id, pinned, marks, erased, author_id, agent, repo_id, outsider,
 			subject, property, value, text, why, notes FROM claims ORDER BY seq`, nil,
 		func() {
 			if docs, c = append(docs, c.Doc()), (review.Claim{}); len(docs) == indexChunk {
@@ -120,7 +120,7 @@ func (t *tx) needIndex() error {
 				docs = nil
 			}
 		},
-		&c.ID, &c.State, &c.Scope, &c.Requested, &c.Team, &c.Pinned, asJSON(&c.Marks), &c.Erased, &c.Author, &c.Agent, &c.Repo, &c.Outsider,
+		&c.ID, &c.Kind, &c.State, &c.Scope, &c.Requested, &c.Team, &c.Pinned, asJSON(&c.Marks), &c.Erased, &c.Author, &c.Agent, &c.Repo, &c.Outsider,
 		&c.Subject, &c.Property, &c.Value, &c.Text, &c.Why, asJSON(&c.Notes))
 	chunks <- docs
 	close(chunks)

@@ -93,7 +93,7 @@ func (k keepsake) check(t *testing.T, o store.Options) {
 	equal(t, "trace", hopsOf(t, w, k.Revoked), k.Hops)
 	bob := person("bob", k.BobsToken).Unseen("b", billing)
 	mentions(t, bob.Recall("缓存").Context, "RETRACTION", "because of revoke", "is 21", "Größe: 缓存", "suspect")
-	person("owner", "").Do(review.ActionReinstate, k.Revoked)
+	person("owner", "").Decide(k.Revoked, review.Verdict{Action: review.ActionReinstate, KeepCorrection: true})
 	flagged(t, w.Claim(k.Revoked), review.Disputed)
 	told(t, bob, review.NoticeReinstatement)
 }

@@ -18,7 +18,7 @@ const (
 	sessionsAtOnce  = 2000
 )
 
-// graph holds who wrote each recent claim and who was given it. A popular
+// graph holds who wrote each recent claim and who was given it live. A popular
 // claim's closure is most of the log, which takes seconds to read through SQL.
 // All of these rows are append-only, so the graph only has to catch up.
 type graph struct {
@@ -167,7 +167,8 @@ func (g *graph) addDeliveries(t *tx) error {
 	var claim string
 	var session, seq int64
 	for some := range slices.Chunk(sessions, sessionsAtOnce) {
-		err := t.each(`SELECT claim_id, session_id, seq FROM deliveries WHERE session_id IN (?) AND seq > ? AND is_first`, args{some, g.upTo}, func() {
+		err := t.each(`SELECT claim_id, session_id, seq FROM deliveries d WHERE session_id IN (?) AND seq > ? AND live AND (is_first OR seq =
+			(SELECT seq FROM deliveries e WHERE e.session_id = d.session_id AND e.claim_id = d.claim_id AND e.live ORDER BY seq LIMIT 1))`, args{some, g.upTo}, func() {
 			if at := g.claimAt[review.ClaimID(claim)]; at != 0 {
 				c := &g.claims[at]
 				c.given = binary.AppendUvarint(c.given, uint64(g.placeOf(review.SessionID(session))))

@@ -9,20 +9,20 @@ import (
 )
 
 // follow is review.Follow over the log as the transaction sees it.
-func (g *graph) follow(t *tx, family review.Family, maxHops int) (review.Trace, error) {
-	if err := g.catchUp(t); err != nil {
+func (g *graph) follow(log traceLog, family review.Family, maxHops int) (review.Trace, error) {
+	if err := g.catchUp(log.t); err != nil {
 		return review.Trace{}, err
 	}
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return review.Follow(&graphLog{deliveryLog: deliveryLog{t}, g: g, since: family.Since}, family, maxHops)
+	return review.Follow(&graphLog{traceLog: log, g: g, since: family.Since}, family, maxHops)
 }
 
 // graphLog serves one walk, and answers from the graph what would be many rows.
 // The graph may be ahead of the transaction, so each answer stops at the
 // transaction's position.
 type graphLog struct {
-	deliveryLog
+	traceLog
 	g     *graph
 	since review.Seq
 	// filed holds the claims that stand in an instruction file.

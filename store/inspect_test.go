@@ -95,11 +95,11 @@ func (s *Store) Traces(t testing.TB, id review.ClaimID) (usual, plain review.Tra
 		if err != nil {
 			return review.Trace{}, err
 		}
-		family, err := tx.family(c)
+		log, family, err := tx.traceStart(c)
 		if err != nil {
 			return review.Trace{}, err
 		}
-		return review.Follow(deliveryLog{tx}, family, 0)
+		return review.Follow(log, family, 0)
 	})
 }
 

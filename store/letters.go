@@ -142,17 +142,13 @@ func (t *tx) addChange(l *desk.Letter, x *mailCause) error {
 	if err != nil {
 		return err
 	}
-	change := desk.Retraction{By: e.Actor, At: e.At}
+	change := desk.Retraction{ID: c.ID, By: e.Actor, At: e.At}
 	if t.dir.MayRead(l.To, c) {
 		if change.Claim = c; t.dir.MayReadReasons(l.To, c) {
 			change.Reason = e.Note
 		}
-		heir, err := t.heir(c)
-		if err != nil {
+		if change.Correction, err = t.liveSuccessor(l.To, c); err != nil {
 			return err
-		}
-		if heir != nil && t.dir.StateAt(heir, t.now).Live() && t.dir.MayRead(l.To, heir) {
-			change.Correction = heir
 		}
 	}
 	change.Sessions, change.MoreSessions, err = t.misledSessions(x)

@@ -27,19 +27,6 @@ func (t *tx) exposure(at review.Moment, c *review.Claim) ([]review.Step, error) 
 	return review.Exposure(deliveryLog{t}, at, family)
 }
 
-// trace follows a claim for at most maxHops, or with zero to the end.
-func (t *tx) trace(c *review.Claim, maxHops int) (review.Trace, error) {
-	family, err := t.family(c)
-	if err != nil {
-		return review.Trace{}, err
-	}
-	// A write transaction's rows may yet be rolled back, so they stay out of the graph.
-	if g := t.s.graph.Load(); g != nil && t.w == nil && family.Since >= g.from {
-		return g.follow(t, family, maxHops)
-	}
-	return review.Follow(deliveryLog{t}, family, maxHops)
-}
-
 // file records that claims stand in a repository's instruction file, which
 // exposes every session that comes there later.
 func (t *tx) file(repo review.RepoID, ids []review.ClaimID) error {
@@ -57,10 +44,15 @@ type deliveryLog struct{ t *tx }
 func contactFields(c *review.Contact) args { return args{&c.Session, &c.Seq, &c.Claim, &c.Via} }
 
 func (l deliveryLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]review.Contact, error) {
+	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given' FROM deliveries WHERE claim_id IN (?) AND is_first`, ``, claims, sessions)
+}
+
+// contactsBy takes the query for deliveries, and a further condition on confirmations.
+func (l deliveryLog) contactsBy(given, confirmed string, claims []review.ClaimID, sessions []review.SessionID) ([]review.Contact, error) {
 	parts := []string{
 		`SELECT session_id, seq, id, 'wrote' FROM claims WHERE id IN (?) AND session_id <> 0`,
-		`SELECT session_id, seq, claim_id, 'given' FROM deliveries WHERE claim_id IN (?) AND is_first`,
-		`SELECT session_id, seq, claim_id, 'confirmed' FROM confirmations WHERE claim_id IN (?)`,
+		given,
+		`SELECT session_id, seq, claim_id, 'confirmed' FROM confirmations WHERE claim_id IN (?)` + confirmed,
 		`SELECT session_id, v.seq, claim_id, 'file' FROM filings f JOIN visits v ON v.repo_id = f.repo_id AND v.seq > f.seq WHERE claim_id IN (?)`,
 	}
 	var values args

@@ -147,7 +147,7 @@ func TestARevocationFollowsTheErrorAndReinstatingUndoesIt(t *testing.T) {
 	equal(t, "given as live", asker.Gets(id, "jdk version"), false)
 	equal(t, "outside the former audience", w.Outsider.Begin("o", infra).Recall("jdk version").Context, "")
 
-	w.Owner.Do(review.ActionReinstate, id)
+	w.Owner.Decide(id, review.Verdict{Action: review.ActionReinstate, KeepCorrection: true})
 	standing(t, w.Claim(id), review.Approved, review.ScopeTeam)
 	flagged(t, w.Claim(derived))
 	equal(t, "against its correction", w.Claim(id).Disputes[0].Rival, correction)

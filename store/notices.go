@@ -20,14 +20,15 @@ type pendingNotice struct {
 	id    review.NoticeID
 	claim review.ClaimID
 	kind  review.NoticeKind
+	seq   review.Seq
 	shown int
 }
 
 // pendingNotices lists what a session has yet to acknowledge: first what it
 // has not seen, and of that first the retractions.
 func (t *tx) pendingNotices(session review.SessionID) ([]pendingNotice, error) {
-	return list(t, func(n *pendingNotice) args { return args{&n.id, &n.claim, &n.kind, &n.shown} },
-		`SELECT id, claim_id, kind, shown FROM notices WHERE session_id = ? AND pending = TRUE ORDER BY shown, kind <> 'retraction', seq`, session)
+	return list(t, func(n *pendingNotice) args { return args{&n.id, &n.claim, &n.kind, &n.seq, &n.shown} },
+		`SELECT id, claim_id, kind, seq, shown FROM notices WHERE session_id = ? AND pending = TRUE ORDER BY shown, kind <> 'retraction', seq`, session)
 }
 
 // letter is the text of one response, which is cut between its parts to fit.
@@ -70,28 +71,40 @@ func (o *door) account(c *review.Claim, kind review.NoticeKind) (account, error)
 	if err != nil {
 		return account{}, err
 	}
-	change := brief.Change{Kind: kind, ID: c.ID}
+	rivals, err := o.rivals(c)
+	if err != nil {
+		return account{}, err
+	}
+	change := brief.Change{Kind: kind, ID: c.ID, State: o.t.dir.StateAt(c, o.t.now), Rivals: claimIDs(rivals), Printed: o.printed}
+	change.Flags = c.FlagsFor(change.Rivals)
 	admission := o.admit(c)
-	had := !o.reader.Blind && !c.Erased && (o.history[c.ID].any || o.owns(c))
+	// Having been warned of a claim gives no right to it once it stands again.
+	h := o.history[c.ID]
+	had := !o.reader.Blind && !c.Erased && (h.live || h.any && c.State.Refuted() || o.owns(c))
 	// What a held claim replaced says much the same, and comes with no warning.
 	stopped := !c.State.Refuted() && (o.reader.KeptFrom(c) || successor != nil && o.reader.KeptFrom(successor))
+	cause, err := o.t.causeOf(c)
+	if err != nil {
+		return account{}, err
+	}
+	change.ByAuthor = cause.Kind == review.EventRetracted
 	if had || admission == review.Ended && !stopped || admission == review.Admitted {
-		if change.Reason, err = o.t.reasonFor(o.reader.Person, c); err != nil {
-			return account{}, err
+		if change.Claim = c; o.t.dir.MayReadReasons(o.reader.Person, c) {
+			change.Reason = cause.Note
 		}
-		change.Claim = c
 	}
-	// Only these kinds print a successor, and only what is printed may be logged.
-	if printed := kind == review.NoticeRetraction || kind == review.NoticeSuperseded; printed && successor != nil && o.admit(successor) == review.Admitted {
-		change.Successor = successor
+	// Only what is printed may be logged.
+	if kind != review.NoticeExpired && successor != nil && o.admit(successor) == review.Admitted {
+		rivals, err = o.rivals(successor)
+		change.Successor, change.SuccessorRivals = successor, claimIDs(rivals)
 	}
-	return account{Change: change, text: o.page().Change(change)}, nil
+	return account{Change: change, text: o.page().Change(change)}, err
 }
 
 func (o *door) deliver(a account) {
 	for _, c := range []*review.Claim{a.Claim, a.Successor} {
-		if c != nil {
-			o.show(c)
+		if c != nil && o.show(c).State.Live() {
+			o.printed = append(o.printed, c.ID)
 		}
 	}
 }
@@ -110,19 +123,29 @@ func (o *door) sendNotices(l *letter) ([]Notice, error) {
 		if err != nil {
 			return nil, err
 		}
+		// A subagent cannot acknowledge a notice, so the log says whether it has had it.
+		if o.subagent != "" && (a.Claim == nil || o.history[c.ID].last > n.seq) {
+			continue
+		}
 		if len(brief.Preamble)+len(a.text) > l.budget {
 			// It would never fit, and must not block the ones behind it.
-			a.Change = brief.Change{Kind: n.kind, ID: c.ID}
+			a.Claim, a.Reason, a.Successor = nil, "", nil
 			a.text = o.page().Change(a.Change)
 		}
 		if !l.add(a.text) {
 			break
 		}
 		o.deliver(a)
-		sent, ids = append(sent, Notice{ID: n.id, Kind: n.kind, Claim: c.ID, Text: strings.TrimSpace(a.text)}), append(ids, n.id)
+		// A notice's own text can be read without the rest of the response.
+		a.Printed = nil
+		sent, ids = append(sent, Notice{ID: n.id, Kind: n.kind, Claim: c.ID, Text: strings.TrimSpace(o.page().Change(a.Change))}), append(ids, n.id)
 	}
 	if len(sent) == 0 {
 		return nil, nil
+	}
+	if o.subagent != "" {
+		// The repeats are kept for the main conversation.
+		return sent, o.t.exec(`UPDATE notices SET shown = 1 WHERE shown = 0 AND id IN (?)`, ids)
 	}
 	return sent, o.t.exec(`UPDATE notices SET shown = shown + 1, pending = shown + 1 < ? WHERE id IN (?)`, review.NoticeRepeats, ids)
 }

@@ -175,7 +175,7 @@ func (o *door) refuse(stale *Stale) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	answer.Context = ""
+	answer.Context, o.printed = "", nil
 	for _, change := range stale.changes {
 		text, err := o.describe(change)
 		if err != nil {

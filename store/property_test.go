@@ -35,6 +35,7 @@ func TestRandomHistories(t *testing.T) {
 			"write": h.write, "write more": h.write, "write again": h.write, "contradict oneself": h.contradictOneself, "import": h.importLine,
 			"recall": h.recall, "recall more": h.recall, "recall unattributed": h.recallUnattributed, "read": h.read, "confirm by id": h.confirmByID,
 			"decide": h.decide, "reword": h.reword, "revoke and reinstate": h.revokeAndReinstate,
+			"":                  h.noteRefutations,
 			"refresh the graph": func(t *rapid.T) { h.Store.RefreshGraph(h.T, pick(t, "size", 3, 1000, 1000)) },
 		})
 		h.checkLog()
@@ -68,6 +69,7 @@ func newHistory(t testing.TB, rt *rapid.T) *history {
 		World: storetest.NewWorld(t), blind: map[string]bool{}, confirmed: map[string]bool{},
 		model: model{sessions: map[string]*modelSession{}, claims: map[review.ClaimID]*modelClaim{}, filed: map[string][]review.ClaimID{}},
 	}
+	h.state = func(id review.ClaimID) review.State { return h.Claim(id).State }
 	h.Policy("breaker_limit", "3")
 	// Corroboration follows from other flags, and is no part of a revocation.
 	h.Policy("confirmations_needed", "100")
@@ -115,7 +117,7 @@ func (h *history) begin(t *rapid.T) {
 		}
 	}
 	h.open = append(h.open, s.Register(r))
-	h.model.begin(s.Key, s.ID, s.Repo, from...)
+	h.model.begin(s.Key, s.ID, s.Repo, r.Parent == "", from...)
 }
 
 func (h *history) end(t *rapid.T) {
@@ -135,7 +137,7 @@ func (h *history) saw(known *modelSession, answer store.Answer, shown ...store.S
 	}
 	for _, id := range h.order {
 		if strings.Contains(text, h.claims[id].marker) {
-			h.deliver(known, id)
+			h.deliver(known, id, h.state(id).Live())
 			ids = append(ids, id)
 		}
 	}
@@ -191,7 +193,8 @@ func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 	switch {
 	case got.Outcome.Stored():
 		h.add(got.ID, &modelClaim{marker: marker, family: h.Claim(got.ID).Family, carries: maps.Clone(known.exposed)})
-		known.exposed[got.ID] = 1
+		h.steps = append(h.steps, step{session: known, wrote: got.ID})
+		h.own(known, got.ID, true)
 	case got.Outcome != "":
 		h.restated(s, got)
 	}
@@ -202,14 +205,14 @@ func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 
 func (h *history) restated(s *storetest.Session, got store.Written) {
 	known := h.sessions[s.Key]
-	clean := known.exposed.hopsTo(h.family(got.ID)) == 0
+	clean := !known.exposed.toAny(h.family(got.ID))
 	key := s.Key + string(h.claims[got.ID].family)
 	// A blind session's second answer is an echo too, which the model leaves open.
 	if !h.confirmed[key] && (!h.blind[s.Key] || !clean) {
 		h.same("independence of "+s.Key, got.Independent, clean)
 	}
 	h.confirmed[key] = true
-	known.exposed[got.ID] = 1
+	h.own(known, got.ID, got.Outcome != review.OutcomeRefuted)
 }
 
 func (h *history) importLine(t *rapid.T) {
@@ -220,7 +223,7 @@ func (h *history) importLine(t *rapid.T) {
 	id := got.Claims[0]
 	if got.Created > 0 {
 		h.add(id, &modelClaim{marker: marker, family: h.Claim(id).Family})
-		known.exposed[id] = 1
+		h.own(known, id, true)
 	}
 	h.filed[s.Repo] = append(h.filed[s.Repo], id)
 	h.saw(known, got.Answer)
@@ -241,12 +244,12 @@ func (h *history) recallUnattributed(t *rapid.T) {
 	got := h.ask(t, &storetest.Session{Person: p, Repo: billing, Unattributed: true})
 	key := fmt.Sprint("unattributed ", p.ID)
 	if h.sessions[key] == nil {
-		h.model.begin(key, p.ID, billing, h.sessionsOf(p.ID)...)
+		h.model.begin(key, p.ID, billing, true, h.sessionsOf(p.ID)...)
 	}
 	for _, id := range h.saw(h.sessions[key], got.Answer, got.Claims...) {
 		for _, known := range h.sessionsOf(p.ID) {
 			if !known.ended {
-				h.deliver(known, id)
+				h.deliver(known, id, h.state(id).Live())
 			}
 		}
 	}
@@ -269,7 +272,8 @@ func (h *history) confirmByID(t *rapid.T) {
 	}
 	h.same("independence by id", got.Independent, false)
 	if got.Outcome != "" {
-		h.confirmed[s.Key+string(h.claims[got.ID].family)], known.exposed[got.ID] = true, 1
+		h.confirmed[s.Key+string(h.claims[got.ID].family)] = true
+		h.own(known, got.ID, got.Outcome != review.OutcomeRefuted)
 	}
 	h.saw(known, got.Answer, got.Claim)
 }
@@ -294,6 +298,7 @@ func (h *history) reword(t *rapid.T) {
 	marker := h.marker()
 	next := h.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: h.Claim(id).Subject + " " + marker}).Next
 	h.add(next, &modelClaim{marker: marker, family: h.claims[id].family, carries: h.claims[id].carries})
+	h.steps = append(h.steps, step{wrote: next, reworded: id})
 }
 
 func (h *history) standings() map[review.ClaimID]string {
@@ -328,6 +333,16 @@ func (h *history) revokeAndReinstate(t *rapid.T) {
 	}
 }
 
+// noteRefutations runs after every step, and tells the model when each claim was last refuted.
+func (h *history) noteRefutations(*rapid.T) {
+	for _, row := range h.Store.Column(h.T, `SELECT claim_id || ' ' || max(seq) FROM events WHERE entered IN ('rejected', 'revoked') GROUP BY claim_id`) {
+		id, event, _ := strings.Cut(row, " ")
+		if c := h.claims[review.ClaimID(id)]; c.event != event {
+			c.event, c.refutedAt = event, len(h.steps)
+		}
+	}
+}
+
 func (h *history) checkLog() {
 	var want []string
 	for key, s := range h.sessions {
@@ -358,7 +373,7 @@ func (h *history) checkTraces() {
 		}
 		usual, plain := h.Store.Traces(h.T, id)
 		h.same("the trace from the graph", usual, plain)
-		wantSessions, wantClaims := h.trace(id)
+		wantSessions, wantClaims := h.trace(h.Claim(id))
 		h.same("sessions in the trace of "+h.claims[id].marker, sessions, wantSessions)
 		h.same("claims in the trace of "+h.claims[id].marker, claims, wantClaims)
 	}

@@ -26,7 +26,7 @@ func (t *tx) tell(c *review.Claim, kind review.NoticeKind) error {
 		}
 		return t.mailReinstatement(c.ID)
 	default:
-		trace, err := review.Follow(liveWritings{deliveryLog{t}}, review.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
+		trace, err := review.Follow(liveWritings{traceLog{deliveryLog: deliveryLog{t}}}, review.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ type Impact struct {
 
 // liveWritings leaves out the claims that have ended, which cannot be flagged.
 // A sweep would otherwise read all that it has revoked again for each claim.
-type liveWritings struct{ deliveryLog }
+type liveWritings struct{ traceLog }
 
 func (l liveWritings) Written(sessions []review.SessionID, since review.Seq) ([]review.Writing, error) {
 	return list(l.t, func(w *review.Writing) args { return args{&w.Session, &w.Seq, &w.Claim} }, `SELECT source_session, source_seq, id FROM claims
@@ -54,11 +54,11 @@ func (l liveWritings) Written(sessions []review.SessionID, since review.Seq) ([]
 }
 
 func (t *tx) impact(c *review.Claim) (Impact, error) {
-	family, err := t.family(c)
+	log, family, err := t.traceStart(c)
 	if err != nil {
 		return Impact{}, err
 	}
-	trace, err := review.Follow(liveWritings{deliveryLog{t}}, family, 1)
+	trace, err := review.Follow(liveWritings{log}, family, 1)
 	if err != nil {
 		return Impact{}, err
 	}
@@ -67,6 +67,10 @@ func (t *tx) impact(c *review.Claim) (Impact, error) {
 		return Impact{}, err
 	}
 	written, err := t.claimList(trace.ClaimIDs())
+	if c.Replacement != "" {
+		// What replaced the claim was written to put it right.
+		written = slices.DeleteFunc(written, func(w *review.Claim) bool { return w.ID == c.Replacement || w.Line == c.Line })
+	}
 	return Impact{
 		trace: trace, Sessions: len(trace.Sessions), Suspects: t.dir.Suspects(c, written),
 		People: slices.Compact(slices.Sorted(maps.Values(people))),
@@ -119,7 +123,7 @@ func (t *tx) notify(sessions []review.SessionID, claim review.ClaimID, kind revi
 	return t.addNotices(sessions, claim, kind, true)
 }
 
-// addNotices stores notices to send, or records ones that were just given.
+// addNotices stores notices to send, or records warnings that were just given.
 func (t *tx) addNotices(sessions []review.SessionID, claim review.ClaimID, kind review.NoticeKind, pending bool) error {
 	seq, shown := t.next(), 1
 	if pending {
@@ -128,9 +132,9 @@ func (t *tx) addNotices(sessions []review.SessionID, claim review.ClaimID, kind 
 	rows := make([]args, len(sessions))
 	for i, session := range sessions {
 		// Notices outnumber claims by far, so their ids are longer.
-		rows[i] = args{"n" + randomText(14), session, claim, kind, seq, t.now, shown, false, pending}
+		rows[i] = args{"n" + randomText(14), session, claim, kind, seq, t.now, shown, false, pending, !pending}
 	}
-	return t.insert("notices (id, session_id, claim_id, kind, seq, at, shown, acked, pending)", rows, "")
+	return t.insert("notices (id, session_id, claim_id, kind, seq, at, shown, acked, pending, warning)", rows, "")
 }
 
 // toldOfEnd lists the sessions whose last word on a claim was that it no longer

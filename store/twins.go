@@ -24,6 +24,10 @@ func (t *tx) keepOutOfRefutations(id review.ClaimID) error {
 		if err != nil || !refuted.State.Refuted() {
 			continue
 		}
+		var end review.Event
+		if end, err = t.causeOf(refuted.Claim); err != nil || end.Kind == review.EventRetracted {
+			continue
+		}
 		if c, err = t.claim(id); err == nil {
 			err = t.amend(id, review.Event{Kind: review.EventFlagged, Other: refuted.ID}, func(s *review.Standing) { *s = t.dir.KeepOut(c, refuted.Claim) })
 		}
@@ -42,7 +46,10 @@ func (t *tx) stopTwins(id review.ClaimID, repo review.RepoID) error {
 	if err != nil || len(twins) == 0 {
 		return err
 	}
-	end, _, err := t.lastEvent(id, `entered = ? AND kind <> 'undo'`, refuted.State)
+	end, err := t.causeOf(refuted)
+	if end.Kind == review.EventRetracted {
+		return err // An author speaks only for their own claim.
+	}
 	for _, n := range twins {
 		if err == nil && (repo == 0 || refuted.Repo == repo || n.Repo == repo) {
 			err = t.stopTwin(n.ID, refuted, end.Note)

@@ -19,7 +19,8 @@ func readVerdict(form url.Values) (review.Verdict, error) {
 		Action: review.Action(get("action")), Version: number[int](get("version")), Reason: get("reason"),
 		Scope: review.Scope(get("scope")), Owner: get("owner"), NoExpiry: get("no_expiry") != "",
 		Correction: get("correction"), CorrectionValue: get("correction_value"), Text: get("text"), Edits: readEdits(form),
-		Confirmation: number[review.Seq](get("confirmation")),
+		Confirmation:   number[review.Seq](get("confirmation")),
+		KeepCorrection: get("keep_correction") != "",
 	}
 	// These share the form with approving, and are no part of another verdict.
 	switch v.Action {

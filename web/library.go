@@ -79,7 +79,7 @@ func (r *request) draft() (review.Draft, error) {
 func (r *request) sessionID() review.SessionID { return number[review.SessionID](r.c.Param("id")) }
 
 func (s *Server) sessionPage(r *request) error {
-	activity, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), r.page("page"))
+	activity, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), r.page("page"), r.page("inherited"))
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func (s *Server) tokenWrites(r *request) (store.Writes, error) {
 }
 
 func (s *Server) sessionWrites(r *request) (store.Writes, error) {
-	_, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), maxPage)
+	_, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), maxPage, maxPage)
 	return store.Writes{Session: r.sessionID()}, err
 }
 

@@ -120,7 +120,7 @@ func newCeiling(db *sql.DB) (recaller, error) {
 	if err != nil {
 		return nil, err
 	}
-	deliveries, err := db.Prepare(`INSERT OR IGNORE INTO deliveries VALUES ` + strings.Repeat(",(?, ?, ?, TRUE, TRUE, FALSE)", deliveriesEach)[1:])
+	deliveries, err := db.Prepare(`INSERT OR IGNORE INTO deliveries (session_id, claim_id, seq, is_first, live, doubtful) VALUES ` + strings.Repeat(",(?, ?, ?, TRUE, TRUE, FALSE)", deliveriesEach)[1:])
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,9 @@ type Page struct {
 	Now       time.Time
 	// Checkups holds the last report of `hearsay check` on each claim that has one.
 	Checkups map[review.ClaimID]*review.Checkup
+	// Reports holds the latest open report on each claim that has one. Without
+	// it, a reported claim is still marked.
+	Reports map[review.ClaimID]review.Report
 }
 
 // Claim renders a live claim with the flags that this session may see, naming
@@ -38,11 +41,7 @@ func (p Page) Claim(c *review.Claim, flags []review.FlagName, rivals []review.Cl
 	p.heading(&b, c)
 	quote(&b, "", c.Text)
 	quote(&b, "why: ", review.Clip(c.Why, asideChars))
-	quote(&b, "applies to: ", review.Clip(c.AppliesTo, asideChars))
-	quote(&b, "except: ", review.Clip(c.Except, asideChars))
-	quote(&b, "paths: ", review.Clip(strings.Join(c.Paths, ", "), asideChars))
-	quote(&b, "except paths: ", review.Clip(strings.Join(c.ExceptPaths, ", "), asideChars))
-	quote(&b, "check again after: ", review.Clip(c.RevalidateAfter, asideChars))
+	limits(&b, c)
 	if len(c.Evidence) > 0 {
 		quote(&b, "observed: ", observation(c.Evidence[0]))
 	} else if !c.Kind.Normative() {
@@ -52,10 +51,47 @@ func (p Page) Claim(c *review.Claim, flags []review.FlagName, rivals []review.Cl
 		b.WriteString("This is the state of some work when it was written, not a way of working.\n")
 	}
 	p.freshness(&b, c)
+	p.warnings(&b, c, flags, rivals)
+	return b.String()
+}
+
+// limits says where and until when a claim holds.
+func limits(b *strings.Builder, c *review.Claim) {
+	quote(b, "applies to: ", review.Clip(c.AppliesTo, asideChars))
+	quote(b, "except: ", review.Clip(c.Except, asideChars))
+	quote(b, "paths: ", review.Clip(strings.Join(c.Paths, ", "), asideChars))
+	quote(b, "except paths: ", review.Clip(strings.Join(c.ExceptPaths, ", "), asideChars))
+	quote(b, "check again after: ", review.Clip(c.RevalidateAfter, asideChars))
+}
+
+// warnings writes a claim's flags and its open reports.
+func (p Page) warnings(b *strings.Builder, c *review.Claim, flags []review.FlagName, rivals []review.ClaimID) {
 	for _, flag := range flags {
 		b.WriteString(warning(flag, rivals))
 	}
-	return b.String()
+	for _, signal := range c.OpenReports() {
+		who, note := "a session", ""
+		if r := p.Reports[c.ID]; r.Signal == signal {
+			who, note = "a session of "+label(p.Directory.Person(r.Person).Email)+" on "+r.At.UTC().Format(time.DateOnly), r.Note
+		}
+		b.WriteString("Reported " + string(signal) + " by " + who + ", and no reviewer has answered that; verify it.\n")
+		quote(b, "the report: ", review.Clip(oneLine(note), observationChars))
+	}
+}
+
+// LeftOutBytes is the most that LeftOut takes.
+const LeftOutBytes = 140
+
+// LeftOut says how many pinned claims, or else rules for the files at hand, did not fit.
+func LeftOut(n int, pinned bool) string {
+	what, where := "approved rule", " for these files"
+	if pinned {
+		what, where = "pinned claim", ""
+	}
+	if n != 1 {
+		what += "s"
+	}
+	return "\nLeft out for lack of room: " + strconv.Itoa(n) + " more " + what + where + ". hearsay_recall finds them by topic.\n"
 }
 
 func (p Page) heading(b *strings.Builder, c *review.Claim) {

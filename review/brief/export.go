@@ -46,6 +46,9 @@ func exportItem(b *strings.Builder, c *review.Claim) {
 	for _, flag := range c.FlagsFor(nil) {
 		flags = append(flags, string(flag))
 	}
+	for _, signal := range c.OpenReports() {
+		flags = append(flags, "reported "+string(signal))
+	}
 	for _, detail := range [][2]string{
 		{"Why", c.Why}, {"Applies to", c.AppliesTo}, {"Except", c.Except}, {"Paths", codeList(c.Paths)}, {"Except paths", codeList(c.ExceptPaths)},
 		{"Observed", observed}, {"Check again after", c.RevalidateAfter}, {"Expires", expires}, {"Flagged", strings.Join(flags, ", ")},

@@ -29,13 +29,18 @@ type Activity struct {
 	*review.Session
 	Commits []string
 	Moves   Page[Move]
+	// Parents are the sessions that it was forked from or ran inside, with nil
+	// for one that the viewer may not see. Inherited is what they had by then.
+	Parents         []*review.Session
+	Inherited       Page[*review.Claim]
+	HiddenInherited int
 }
 
 // Move is one thing that a session did.
 type Move struct {
 	Seq review.Seq
 	At  time.Time
-	// Via is ViaGiven, ViaWrote or ViaConfirmed.
+	// Via is ViaGiven, ViaWrote, ViaConfirmed or ViaRestated.
 	Via     review.Via
 	Channel review.Channel
 	// Own is the claim that was written or confirmed.
@@ -43,20 +48,29 @@ type Move struct {
 	// Query is shown to the session's own person alone.
 	Query  string
 	Claims []*review.Claim
+	// Warned holds the claims that it was shown only as having ended.
+	Warned []*review.Claim
 	// Hidden counts the claims that the viewer may not read.
 	Hidden int
 }
 
-// Fill lists the readable ones among the move's claims, and counts the rest.
-func (m *Move) Fill(ids []review.ClaimID, readable map[review.ClaimID]*review.Claim) {
+// ViaRestated is a write of what had been refuted, which confirms nothing.
+const ViaRestated review.Via = "restated"
+
+// Readable lists the readable ones among some of the move's claims, and counts the rest.
+func (m *Move) Readable(ids []review.ClaimID, readable map[review.ClaimID]*review.Claim) (claims []*review.Claim) {
 	for _, id := range ids {
 		if c := readable[id]; c != nil {
-			m.Claims = append(m.Claims, c)
+			claims = append(claims, c)
 		} else {
 			m.Hidden++
 		}
 	}
+	return claims
 }
+
+// Empty reports whether the move involved no claim.
+func (m *Move) Empty() bool { return len(m.Claims)+len(m.Warned)+m.Hidden == 0 }
 
 // LastCall is when a person's agents were last heard from: at all, and through
 // a harness's hooks. Zero is never.
@@ -64,6 +78,7 @@ type LastCall struct{ Any, Hook time.Time }
 
 // Retraction is a refuted claim that reached one person's sessions.
 type Retraction struct {
+	ID review.ClaimID
 	// Claim is nil if the person may no longer read it.
 	Claim      *review.Claim
 	Correction *review.Claim

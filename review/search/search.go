@@ -84,3 +84,17 @@ func evidence(t words.Term) float32 {
 	}
 	return 0.35
 }
+
+// ByPaths lists the documents on the query's shelves whose paths are accepted,
+// the newest first. The query's words and limit play no part.
+func (x *Index) ByPaths(q Query, accept func(globs []string) bool) []Hit {
+	r := newRanking("")
+	defer r.release()
+	r.require(q.Require)
+
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	r.open(x, q.Shelves)
+	r.offerAll(func(e *entry) (float32, bool) { return 0, e.paths != nil && accept(*e.paths) })
+	return r.best.hits(0)
+}

@@ -39,7 +39,7 @@ func claimOf(dir *review.Directory, shown store.Shown) wire.Claim {
 		},
 		Repo: dir.Repo(c.Repo).Key, Version: c.Version, State: shown.State, Flags: shown.Flags, RequestedScope: c.Requested,
 		Author: wire.Author{Email: dir.Person(c.Author).Email, Agent: c.Agent}, Owner: dir.Person(c.Owner).Email,
-		Pinned: c.Pinned, CreatedAt: c.CreatedAt, Confirmations: wire.Confirmations{Independent: c.Independent, Echoes: c.Echoes},
+		Pinned: c.Pinned, Reported: c.OpenReports(), CreatedAt: c.CreatedAt, Confirmations: wire.Confirmations{Independent: c.Independent, Echoes: c.Echoes},
 	}
 	if !c.ExpiresAt.IsZero() {
 		detail.ExpiresAt = new(c.ExpiresAt.UTC())

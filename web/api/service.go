@@ -48,7 +48,7 @@ func (s *Service) Authenticate(ctx context.Context, authorization string) (Agent
 
 func (a Agent) call(c wire.Call) store.Call {
 	unattributed := a.Unattributed || c.Session == review.NoSession
-	return store.Call{Caller: a.Caller, Unattributed: unattributed, Session: c.Session, Repo: c.Repo, Ack: c.Ack}
+	return store.Call{Caller: a.Caller, Unattributed: unattributed, Session: c.Session, Subagent: c.Subagent, Repo: c.Repo, Ack: c.Ack}
 }
 
 // Register records what a harness says about a session.

@@ -39,6 +39,8 @@ type Call struct {
 	Session string            `json:"session"`
 	Repo    string            `json:"repo,omitempty"`
 	Ack     []review.NoticeID `json:"ack,omitempty"`
+	// Subagent is the harness's id for the subagent that calls, if one does.
+	Subagent string `json:"subagent,omitempty"`
 }
 
 // WriteRequest is the body of POST /claims.
@@ -82,6 +84,7 @@ type Detail struct {
 	Version        int               `json:"version"`
 	State          review.State      `json:"state"`
 	Flags          []review.FlagName `json:"flags"`
+	Reported       []review.Signal   `json:"reported,omitempty"`
 	RequestedScope review.Scope      `json:"requested_scope"`
 	Author         Author            `json:"author"`
 	Owner          string            `json:"owner"`

@@ -100,6 +100,9 @@ func (c *call) stamp() (reply, error) {
 		return reply{}, err
 	}
 	args.Set("session", c.session)
+	if c.AgentID != "" {
+		args.Set("subagent", c.AgentID)
+	}
 	if c.link.Witness != nil && !c.link.State(c.session).Registered {
 		args.Set("session", c.link.Witness.Session)
 	}
@@ -198,7 +201,7 @@ func (c *call) parent() string {
 // push fetches the notices and claims for this moment.
 func (c *call) push(ctx context.Context) (reply, error) {
 	req := wire.RecallRequest{
-		Call:    wire.Call{Session: c.session, Repo: c.state.Repo, Ack: c.state.Acks},
+		Call:    wire.Call{Session: c.session, Subagent: c.AgentID, Repo: c.state.Repo, Ack: c.state.Acks},
 		Trigger: review.TriggerStart, MaxBytes: maxContext - client.DriftBytes,
 	}
 	if c.moment == start || c.moment == subagentStart {

@@ -112,8 +112,8 @@ func (e *event) beginning() review.Start {
 	// Copilot runs Claude Code's hooks, adds a timestamp, and is untested.
 	sure := e.harness != Cursor && (e.harness != Claude || e.Timestamp == nil)
 	switch {
-	case e.moment == subagentStart:
-		return review.StartResume // The subagent has seen nothing, so claims are pushed again.
+	case e.moment == subagentStart && e.AgentID == "":
+		return review.StartResume // It has seen nothing and has no name, so claims are pushed again.
 	case e.moment != start:
 		return ""
 	case e.Source == "fork" || e.Source == "compact":

@@ -1,0 +1,226 @@
+package store
+
+import (
+	"slices"
+
+	"hearsay/review"
+	"hearsay/review/brief"
+	"hearsay/review/search"
+)
+
+// picker fills one recall from its hits.
+type picker struct {
+	*door
+	limit  int
+	push   bool
+	letter letter
+	claims []Shown
+	// taken counts the hits that were given or did not fit, refuted the warnings
+	// of now and before, and held the hits that the breaker kept back.
+	taken, refuted, held int
+	// repeats counts the hits that a push left out as already shown.
+	repeats int
+	// due holds the claims that were dealt with before the hits.
+	due []review.ClaimID
+}
+
+// full stops a push at the best matches, or each prompt would dig deeper.
+func (p *picker) full() bool { return p.taken+p.repeats >= p.limit }
+
+func (o *door) atStart() bool { return o.channel == review.Channel(review.TriggerStart) }
+
+// approvedOnly reports whether a claim is pushed here whatever the session is
+// doing. Words that nobody approved must not ride along with such a claim.
+func (o *door) approvedOnly(c *review.Claim) bool {
+	return o.atStart() || o.channel.Pushed() && len(o.reader.Files) > 0 && c.State == review.Approved && c.PathRule()
+}
+
+// fill gives the claims that are due, then the best hits, and says how many of
+// the first did not fit.
+func (p *picker) fill(due, hits []review.ClaimID, q search.Query) error {
+	left, err := p.giveDue(due)
+	if err == nil && left > 0 {
+		p.letter.add(brief.LeftOut(left, p.atStart()))
+	}
+	if err != nil || p.atStart() {
+		return err
+	}
+	p.due = due
+	return p.pick(hits, q)
+}
+
+// giveDue counts the claims for which there was no room.
+func (p *picker) giveDue(ids []review.ClaimID) (left int, err error) {
+	claims, err := p.t.claimList(ids)
+	if err == nil {
+		err = p.study(claims...)
+	}
+	claims = slices.DeleteFunc(claims, func(c *review.Claim) bool {
+		return err != nil || c.State != review.Approved || p.atStart() && !c.PushedAtStart() || p.admit(c) != review.Admitted || p.repeated(c)
+	})
+	budget, cause := p.letter.budget, byBudget
+	if p.atStart() {
+		cause = byPins
+	}
+	for i, c := range claims {
+		// Room is kept for the count, until it is sure that there will be none.
+		if p.letter.budget = budget; left > 0 || i < len(claims)-1 {
+			p.letter.budget -= brief.LeftOutBytes
+		}
+		given := p.listed(c.ID)
+		if !given && (!p.atStart() || len(p.claims) < p.limit) {
+			if given, err = p.give(c); err != nil {
+				return 0, err
+			}
+		}
+		if !given {
+			left++
+			p.withhold(c, cause)
+		}
+	}
+	p.letter.budget = budget
+	return left, err
+}
+
+// repeated reports whether a push would tell the agent what it already has.
+func (p *picker) repeated(c *review.Claim) bool {
+	return p.push && (p.inContext(c.ID, true) || p.session.ReadsFile(c, p.reader.Repo))
+}
+
+func (p *picker) pick(hits []review.ClaimID, q search.Query) error {
+	const deepest = 2000
+	for done := 0; ; {
+		for done < len(hits) && !p.full() {
+			// Most recalls need no more than the first few hits loaded.
+			end := min(len(hits), done+max(p.limit-p.taken, done/2))
+			if err := p.consider(hits[done:end]); err != nil {
+				return err
+			}
+			done = end
+		}
+		if p.full() || len(hits) < q.Limit || q.Limit >= deepest {
+			return nil
+		}
+		// Paths, groups or holds ruled out nearly all; look further down.
+		q.Limit = deepest
+		seen := hits
+		hits, done = slices.DeleteFunc(hitIDs(p.t.s.index.Search(q)), func(id review.ClaimID) bool { return slices.Contains(seen, id) }), 0
+	}
+}
+
+func (p *picker) consider(hits []review.ClaimID) error {
+	claims, err := p.t.claimList(hits)
+	if err == nil {
+		err = p.study(claims...)
+	}
+	for _, c := range claims {
+		if err != nil || p.full() {
+			break
+		}
+		switch admission := p.admit(c); {
+		case admission == review.Withheld && p.taken+p.held < p.limit:
+			p.held++
+			p.withhold(c, byBreaker)
+		case admission == review.Ended && c.State.Refuted():
+			err = p.warn(c)
+		case admission == review.Admitted:
+			err = p.offer(c)
+		}
+	}
+	return err
+}
+
+func (p *picker) listed(id review.ClaimID) bool {
+	return slices.ContainsFunc(p.claims, func(s Shown) bool { return s.ID == id })
+}
+
+func (p *picker) offer(c *review.Claim) error {
+	switch {
+	case p.listed(c.ID), slices.Contains(p.due, c.ID):
+		return nil
+	case p.repeated(c):
+		p.repeats++
+		return nil
+	}
+	p.taken++
+	given, err := p.give(c)
+	if !given {
+		p.withhold(c, byBudget)
+	}
+	return err
+}
+
+// give adds a claim together with its rivals, and never without one of them.
+// It reports whether they fitted.
+func (p *picker) give(c *review.Claim) (bool, error) {
+	group, err := p.sides(c)
+	if err != nil {
+		return false, err
+	}
+	texts := make([]string, len(group))
+	for i, s := range group {
+		texts[i] = s.text
+	}
+	// A flood of contradictions must not crowd the claim itself out.
+	for n := len(group); n >= min(2, len(group)); n-- {
+		if p.letter.add(texts[:n]...) {
+			for _, s := range group[:n] {
+				p.claims, p.printed = append(p.claims, p.show(s.claim, s.rivals...)), append(p.printed, s.claim.ID)
+			}
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// side is a claim as it will be shown.
+type side struct {
+	claim  *review.Claim
+	rivals []review.ClaimID
+	text   string
+}
+
+// sides lists a claim, its rivals and theirs, nearest first.
+func (p *picker) sides(c *review.Claim) ([]side, error) {
+	group := []side{{claim: c}}
+	for i := 0; i < len(group); i++ {
+		rivals, err := p.rivals(group[i].claim)
+		if err != nil {
+			return nil, err
+		}
+		if p.approvedOnly(c) {
+			rivals = slices.DeleteFunc(rivals, func(r *review.Claim) bool { return r.State != review.Approved })
+		}
+		for _, r := range rivals {
+			if len(group) < maxSides && !p.listed(r.ID) && !slices.ContainsFunc(group, func(s side) bool { return s.claim.ID == r.ID }) {
+				group = append(group, side{claim: r})
+			}
+		}
+		s := &group[i]
+		s.rivals = claimIDs(rivals)
+		// A notice may have printed it, though not with the names of its rivals.
+		if !slices.Contains(p.printed, s.claim.ID) || len(rivals) > 0 {
+			s.text = p.page().Claim(s.claim, s.claim.FlagsFor(s.rivals), s.rivals)
+		}
+	}
+	return group, nil
+}
+
+// warn tells a session that asks about a refuted claim what was once believed,
+// once. Earlier warnings count toward the limit, or each prompt would dig deeper.
+func (p *picker) warn(c *review.Claim) error {
+	if p.refuted == maxRefuted {
+		return nil
+	}
+	if p.inContext(c.ID, false) && !p.session.Unattributed || slices.ContainsFunc(p.shown, func(d delivery) bool { return d.claim.ID == c.ID }) {
+		p.refuted++
+		return nil
+	}
+	a, err := p.account(c, review.NoticeRetraction)
+	if err != nil || !p.letter.add(a.text) {
+		return err
+	}
+	p.refuted++
+	p.deliver(a)
+	return p.markTold(c.ID, review.NoticeRetraction)
+}
