@@ -142,6 +142,12 @@ func (d *Directory) GrantOf(p *Person, winner, loser *Claim, now time.Time) Gran
 	return Grant{Scope: approvedFor(bare), WithReason: approvedFor(reasoned), Pins: reasoned.Pinned && !winner.Pinned}
 }
 
+// Upholds reports whether the event is a resolution that approved its claim, or
+// approved it for more readers.
+func (e Event) Upholds() bool {
+	return e.Kind == EventResolved && e.After.State == Approved && (e.Before.State != Approved || e.Before.Scope != e.After.Scope)
+}
+
 // uphold approves the winner for the loser's audience, as far as the team, so
 // that those who had the wrong claim get the right one. A conflict is no way
 // round the gate: it falls back to the widest scope whose requirements are met.

@@ -76,7 +76,7 @@ func PolicyKeys() []PolicyKey {
 			1, 3650, func(p *Policy) *int { return &p.CandidateDays }),
 		numberKey("idle_days", "Days until a fact that nobody was given expires.",
 			1, 3650, func(p *Policy) *int { return &p.IdleDays }),
-		numberKey("query_days", "Days that the text of a query is kept.",
+		numberKey("query_days", "Days that the text of a query, and the files that it named, are kept.",
 			1, 3650, func(p *Policy) *int { return &p.QueryDays }),
 		choiceKey("digest_day", "The day of the weekly digest.", days, func(p *Policy) *string { return &p.DigestDay }),
 		numberKey("digest_hour", "The hour of the weekly digest, 0 to 23.", 0, 23, func(p *Policy) *int { return &p.DigestHour }),

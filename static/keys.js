@@ -6,6 +6,7 @@ document.documentElement.classList.add("js");
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const one = (selector) => document.querySelector(selector);
 const rows = () => all("a[data-item]");
+const openItem = () => one("a[data-item][aria-current]")?.dataset.item;
 const busy = () => one(".htmx-request:not(#arrivals, [data-preview])") !== null;
 
 function reveal(element) {
@@ -29,7 +30,7 @@ function press(control) {
   const unmet = control.dataset.unmet && control.form.querySelector(`[name="${control.dataset.unmet}"]:not([type="radio"])`);
   if (unmet && !unmet.value) return reveal(unmet).focus();
   if (control.matches("summary")) return reveal(control).parentElement.querySelector("textarea, input:not([type='hidden']), button").focus();
-  if (control.matches("fieldset")) return control.querySelector(":checked, input").focus();
+  if (control.matches("fieldset")) return (control.querySelector(":checked") ?? control.querySelector("input")).focus();
   if (control.matches("input")) control.focus();
   if (!control.matches("[type='search']")) control.click();
 }
@@ -73,36 +74,87 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("change", (event) => {
   const { target } = event;
-  if (target.matches("[data-all]")) all(`input[name="${target.dataset.all}"]`, target.form).forEach((box) => (box.checked = target.checked));
+  if (target.matches("[data-all]")) all(`input[name="${target.dataset.all}"]:not([hidden])`, target.form).forEach((box) => (box.checked = target.checked));
   if (target.matches("#keys-off")) localStorage.keysOff = target.checked ? "yes" : "";
 });
 
 // After a decision the list comes back from the server, where reach may have
 // reordered it. The rows keep the order that the reviewer was looking at.
 let order = [];
+let decided;
 
 document.addEventListener("htmx:config:request", (event) => {
   const { request } = event.detail.ctx;
   if (request.method !== "POST" || !request.body.has("then")) return;
   order = rows().map((row) => row.dataset.item);
-  const at = order.indexOf(one("a[data-item][aria-current]")?.dataset.item);
+  decided = openItem();
+  const at = order.indexOf(decided);
   request.body.set("then", order[at + 1] ?? order[at - 1] ?? "");
 });
 
 document.addEventListener("htmx:after:swap", () => {
+  // A rewording takes the place of the claim that it replaced.
+  if (order.includes(decided) && openItem() && !order.includes(openItem())) order[order.indexOf(decided)] = openItem();
   const rank = (item) => order.indexOf(item.querySelector("a").dataset.item);
   for (const list of order.length ? all(".queue-rows ul") : []) {
     if (all(".item", list).every((item) => rank(item) >= 0)) list.append(...all(".item", list).sort((a, b) => rank(a) - rank(b)));
   }
   order = [];
   arrive();
+  restoreTyped();
 });
 
 document.addEventListener("htmx:error", () => (one("#offline").hidden = false));
 document.addEventListener("htmx:after:request", () => (one("#offline").hidden = true));
 
-// arrive puts the selected row and any refusal in view.
+// What is typed beside a claim waits in this tab while the audience page is open.
+const scopeNames = ["scope", "paths", "except_paths", "groups", "repos", "pin"];
+const typedFields = () => all(".rail[data-claim] :is(textarea, input:not([type='hidden']))[name]");
+const isBox = (field) => field.matches("[type='checkbox'], [type='radio']");
+const fieldKey = (field) => `${field.form.elements.form_name?.value} ${field.name} ${isBox(field) ? field.value : ""}`;
+const contentOf = (field) => (isBox(field) ? field.checked : field.value);
+const edited = (field) => (isBox(field) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-scope-of]");
+  if (!link) return;
+  // The preview, which writes the link, may be behind the last keystroke.
+  const form = one(link.dataset.scopeOf);
+  const sent = form ? [...new FormData(form)].filter(([name]) => scopeNames.includes(name)) : [];
+  if (sent.length && all("[name]", form).some((field) => scopeNames.includes(field.name) && edited(field))) {
+    link.search = new URLSearchParams([...sent, ["bounds", "yes"], ["pin", ""]]);
+  }
+  const rail = one(".rail[data-claim]");
+  if (!rail) return;
+  const fields = Object.fromEntries(typedFields().map((field) => [fieldKey(field), contentOf(field)]));
+  sessionStorage.typed = JSON.stringify({ claim: rail.dataset.claim, version: rail.dataset.version, fields });
+});
+
+function restoreTyped() {
+  const rail = one(".rail[data-claim]");
+  const typed = JSON.parse(sessionStorage.typed ?? "null");
+  if (!rail || typed?.claim !== rail.dataset.claim) return;
+  sessionStorage.removeItem("typed");
+  // A scope that was brought back, or that someone has set meanwhile, comes first.
+  const scopeIsSet = new URLSearchParams(location.search).has("scope") || typed.version !== rail.dataset.version;
+  for (const field of typedFields()) {
+    const content = typed.fields[fieldKey(field)];
+    if (content === undefined || content === contentOf(field) || (scopeIsSet && scopeNames.includes(field.name))) continue;
+    field[isBox(field) ? "checked" : "value"] = content;
+    reveal(field).closest(".org-only")?.classList.remove("org-only");
+  }
+  // htmx listens only once the page has loaded.
+  setTimeout(() => one("#decision")?.dispatchEvent(new Event("change")));
+}
+
+// shown names what the queue's pane holds, to tell when another item has opened.
+let shown;
+
+// arrive puts the selected row, the top of a newly opened item and any refusal in view.
 function arrive() {
+  const showing = `${openItem()} ${one(".rail[data-claim]")?.dataset.claim} ${one("#lines .pager")?.textContent}`;
+  if (shown && showing !== shown) for (const pane of [window, one("#detail")]) pane?.scrollTo(0, 0);
+  shown = showing;
   const current = one("a[data-item][aria-current]");
   if (current && !current.dataset.seen) select(current);
   if (current) current.dataset.seen = "yes";
@@ -113,3 +165,4 @@ function arrive() {
 }
 
 document.addEventListener("DOMContentLoaded", arrive);
+addEventListener("pageshow", restoreTyped);

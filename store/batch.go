@@ -49,6 +49,40 @@ func (s *Store) Batch(ctx context.Context, viewer review.PersonID, item string, 
 	})
 }
 
+// decidedFirst refuses a decision on a file or a follow-up, naming who, if
+// someone else has decided one of its claims since the queue was read.
+func (t *tx) decidedFirst(p *review.Person, picked Selection) error {
+	for _, item := range picked.Items {
+		var members where
+		switch kind, id := desk.SplitKey(item); kind {
+		case review.ItemImport:
+			file, _ := strconv.ParseInt(id, 10, 64) // Zero names no file.
+			members = members.and(`SELECT id FROM claims WHERE import_id = ? AND import_id <> 0`, file)
+		case review.ItemFollowUp:
+			members = members.and(`SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'flagged'`, id)
+		default:
+			continue
+		}
+		var e review.Event
+		found, err := t.one(`SELECT `+eventColumns+` FROM events WHERE claim_id IN (`+members.sql+`)
+			AND seq > ? AND decision <> 0 AND actor_id <> ? AND team_id + 0 IN (?) ORDER BY seq DESC LIMIT 1`,
+			append(members.values, picked.Seen, p.ID, t.governed(p, 0)), eventFields(&e)...)
+		if err != nil {
+			return err
+		}
+		if !found {
+			continue
+		}
+		if c, err := t.claim(e.Claim); err != nil {
+			return err
+		} else if t.dir.MayRead(p, c) {
+			return review.Refuse(review.Changed, "%s decided first (%s), so nothing was changed.", t.dir.Person(e.Actor).Mention(), e.Kind).
+				Try("Look at what is left before you decide.")
+		}
+	}
+	return nil
+}
+
 // TabOf returns the list that has an item for a reviewer, or "" if none does.
 func (s *Store) TabOf(ctx context.Context, viewer review.PersonID, item string) (desk.Tab, error) {
 	return view(ctx, s, func(t *tx) (desk.Tab, error) {
@@ -73,6 +107,8 @@ func (s *Store) TabOf(ctx context.Context, viewer review.PersonID, item string) 
 type Deed struct {
 	Event review.Event
 	Claim *review.Claim
+	// Approved is the claim that resolving a conflict approved, if it did.
+	Approved *review.Claim
 	// Undoable is set while the claim is as the decision left it.
 	Undoable bool
 }
@@ -93,6 +129,7 @@ func (s *Store) Deed(ctx context.Context, by review.PersonID, seen Seen) (Deed, 
 			return Deed{}, err
 		}
 		_, refusal := t.undoable(t.dir.Person(by), c)
-		return Deed{Event: e, Claim: c, Undoable: refusal == nil && c.Version == seen.Version}, nil
+		approved, err := t.upheldBy(e)
+		return Deed{Event: e, Claim: c, Approved: approved, Undoable: refusal == nil && c.Version == seen.Version}, err
 	})
 }

@@ -42,6 +42,9 @@ func (s *Store) DecideAll(ctx context.Context, by review.PersonID, picked Select
 }
 
 func (t *tx) planSelection(p *review.Person, picked Selection, action review.Action, reason string) (*bulkPlan, error) {
+	if err := t.decidedFirst(p, picked); err != nil {
+		return nil, err
+	}
 	singles, all, err := t.asSeen(p, picked)
 	if err != nil {
 		return nil, err

@@ -312,6 +312,19 @@ func (t *tx) resolvable(p *review.Person, id review.ConflictID, s review.Settlem
 	return x, a, b, err
 }
 
+// upheldBy returns the claim that a conflict's resolution approved, or nil for
+// any other decision.
+func (t *tx) upheldBy(resolution review.Event) (*review.Claim, error) {
+	if resolution.Kind != review.EventResolved {
+		return nil, nil
+	}
+	events, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE decision = ? AND decision <> 0`, resolution.Decision)
+	if i := slices.IndexFunc(events, review.Event.Upholds); err == nil && i >= 0 {
+		return t.claim(events[i].Claim)
+	}
+	return nil, err
+}
+
 // move is one claim's part in a decision about several.
 type move struct {
 	claim *review.Claim

@@ -588,7 +588,7 @@ func (f Frame) NewToken(token string, readOnly bool, back string) templ.Componen
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Heading("Your new token", "It can read and write claims. No token can approve, widen or revoke one.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Heading("Your new token", choose(readOnly, "It can read claims, and nothing else.", "It can read and write claims. No token can approve, widen or revoke one.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

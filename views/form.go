@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"crypto/rand"
 	"net/url"
 	"slices"
 
@@ -31,6 +32,9 @@ func (f Frame) Named(name string) Form {
 
 // Sent reports whether the form has come back with what was typed.
 func (f Form) Sent() bool { return f.Values != nil }
+
+// nonce tells one drawing of a form from the next, so that the server can refuse a reload.
+func nonce() string { return rand.Text() }
 
 // Field describes one input.
 type Field struct {

@@ -187,6 +187,10 @@ func (f Frame) eventWords(e review.Event) string {
 		return "set its scope to " + scope
 	case review.EventKind(review.ActionAssign):
 		return "set its owner and expiry"
+	case review.EventResolved:
+		if e.Upholds() {
+			return "resolved a conflict in its favour, which approved it for " + scope
+		}
 	case review.EventFlagged:
 		return "flagged it" + raised(e)
 	case review.EventAsked:

@@ -711,7 +711,7 @@ func (f Frame) WritePage() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = form.Field(Field{Name: "paths", Label: "Only these paths", Rows: 1, Help: "One glob a line."}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = form.Field(Field{Name: "paths", Label: "Only these paths", Rows: 1, Help: "One glob a line, or separated by commas."}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -729,7 +729,7 @@ func (f Frame) WritePage() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Section("What it is about", "Optional. With all three, Hearsay can tell for certain when another claim contradicts this one.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var26), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Section("What it is about", "Optional. With all three, Hearsay can tell for certain when another claim contradicts this one. Another value then replaces an unreviewed claim of your own.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var26), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

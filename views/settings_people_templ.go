@@ -652,7 +652,7 @@ func (p Person) Page() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Press(path+"/link", "", "Make a sign-in link", "form_name", "access").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Press(path+"/link", "", "Make a sign-in link", "form_name", "access", "nonce", nonce()).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -45,6 +45,7 @@ func (s *Server) claim(r *request, id review.ClaimID, back views.Return) (views.
 	if err != nil {
 		return views.Claim{}, err
 	}
+	r.refreshScope(d)
 	p := views.Claim{Frame: r.Frame, Return: back, Dossier: d, Actions: r.Dir.Actions(r.Viewer, d.Claim, r.Now)}
 	switch {
 	case slices.Contains(p.Actions, review.ActionApprove):
@@ -219,6 +220,9 @@ func (s *Server) resolve(r *request) error {
 	// The store decides between "not found" and "not yours".
 	if err == nil || review.CodeOf(err) == review.NotFound {
 		err = s.store.Resolve(r.ctx, r.Viewer.ID, id, settlement)
+	}
+	if review.CodeOf(err) == review.Changed {
+		r.refreshSides(dispute)
 	}
 	switch {
 	case err != nil && back != "":

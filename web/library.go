@@ -48,7 +48,11 @@ func (s *Server) writeClaim(r *request) error {
 	if err != nil {
 		return s.showAgain(r, "write", err, "/claims/new", s.writePage)
 	}
-	return r.redirect(views.Link(views.ClaimURL(receipt.ID), "saved", string(receipt.Outcome)))
+	saved := string(receipt.Outcome)
+	if receipt.Outcome == review.OutcomeConflict && len(receipt.Superseded) > 0 {
+		saved = "both"
+	}
+	return r.redirect(views.Link(views.ClaimURL(receipt.ID), "saved", saved))
 }
 
 func (r *request) draft() (review.Draft, error) {

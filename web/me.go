@@ -38,6 +38,9 @@ func (s *Server) addToken(r *request, person review.PersonID, path string, page 
 	var secret string
 	var err error
 	if token.ExpiresAt, err = readDate("expires_on", r.field("expires_on")); err == nil {
+		err = s.once(r, "token")
+	}
+	if err == nil {
 		secret, err = s.store.AddToken(r.ctx, r.actor(), token)
 	}
 	if err != nil {

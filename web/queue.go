@@ -177,6 +177,10 @@ func (s *Server) snooze(r *request) error {
 // a follow-up: the ticked ones, or with none ticked all.
 func (s *Server) decideInBulk(r *request) error {
 	back, items := cmp.Or(r.queueBack(), "/queue"), r.form["item"]
+	// The pager is part of the form, so that ticks and the reason go along.
+	if r.form.Has("lines") {
+		return s.showAgain(r, "batch", nil, views.Link(back, "lines", r.field("lines")), s.queuePage)
+	}
 	to := openItem(back, r.field("then"))
 	if ticked := r.form["claim"]; len(ticked) > 0 {
 		items, to = nil, back

@@ -85,12 +85,39 @@ func (s *Server) addRepo(r *request) error {
 	var repo *review.Repo
 	team, err := r.team()
 	if err == nil {
+		if asked, err := s.askBeforeMove(r, r.field("repo"), team, "/settings/repos"); asked {
+			return err
+		}
 		repo, err = s.store.AddRepo(r.ctx, r.actor(), r.field("repo"), team, "")
 	}
 	if err != nil {
 		return s.showAgain(r, "repo", err, "/settings/repos", s.reposPage)
 	}
 	return r.redirect(views.Link(views.RepoURL(repo.ID), "saved", "yes"))
+}
+
+// askBeforeMove draws the question, and reports that it did, if the form would
+// take a repository from another team and has not been confirmed. A refusal is
+// left to the change itself, which refuses alike.
+func (s *Server) askBeforeMove(r *request, remote string, team review.TeamID, back string) (bool, error) {
+	move, err := s.store.PreviewMove(r.ctx, r.actor(), remote, team)
+	return s.ask(r, move, err, back)
+}
+
+func (s *Server) ask(r *request, move *desk.RepoMove, err error, back string) (bool, error) {
+	switch code := review.CodeOf(err); {
+	case code == review.Invalid || code == review.Forbidden || code == review.NotFound:
+		return false, nil
+	case err != nil:
+		return true, err
+	case move == nil || r.field("confirm") != "":
+		return false, nil
+	}
+	if err := s.addNav(r); err != nil {
+		return true, err
+	}
+	r.Form.Values = r.form
+	return true, r.render(r.ConfirmMove(move, back))
 }
 
 // repo returns the repository in the path, if its settings are the viewer's.
@@ -127,6 +154,15 @@ func (s *Server) repoForm(r *request, form string, change func(*review.Repo, rev
 }
 
 func (s *Server) changeRepo(r *request) error {
+	repo, err := r.repo()
+	if err != nil {
+		return err
+	}
+	if team, err := r.team(); err == nil {
+		if asked, err := s.askBeforeMove(r, repo.Key, team, views.RepoURL(repo.ID)); asked {
+			return err
+		}
+	}
 	return s.repoForm(r, "repo", func(repo *review.Repo, team review.TeamID) error {
 		if team != 0 && team != repo.Team {
 			if _, err := s.store.AddRepo(r.ctx, r.actor(), repo.Key, team, ""); err != nil {
@@ -141,6 +177,16 @@ func (s *Server) changeRepo(r *request) error {
 }
 
 func (s *Server) changeAliases(r *request) error {
+	repo, err := r.repo()
+	if err != nil {
+		return err
+	}
+	if r.field("remove") == "" {
+		move, err := s.store.PreviewAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
+		if asked, err := s.ask(r, move, err, views.RepoURL(repo.ID)); asked {
+			return err
+		}
+	}
 	return s.repoForm(r, "alias", func(repo *review.Repo, _ review.TeamID) error {
 		if r.field("remove") != "" {
 			return s.store.RemoveAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))

@@ -109,7 +109,10 @@ func (s *Server) addLink(r *request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.showLink(r, p); err != nil {
+	if err = s.once(r, "link"); err == nil {
+		err = s.showLink(r, p)
+	}
+	if err != nil {
 		return s.finishPerson(r, "access", err)
 	}
 	return nil

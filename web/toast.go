@@ -15,16 +15,18 @@ import (
 // and "saved" one of the messages below. So no server has to remember anything.
 
 var savedMessages = map[string]string{
-	"yes":       "Saved.",
-	"snoozed":   "Snoozed. It comes back sooner on new evidence or reach.",
-	"woken":     "It is back in the queue.",
-	"erased":    "Its words are erased.",
-	"token":     "The token is revoked.",
-	"queued":    "Queued. Reload in a few seconds to see how it went.",
-	"created":   "Written, as a candidate.",
-	"conflict":  "Written. It conflicts with another claim.",
-	"confirmed": "This claim already says the same, so no new one was made.",
-	"refuted":   "This was claimed before and refuted, so no new claim was made.",
+	"yes":        "Saved.",
+	"snoozed":    "Snoozed. It comes back sooner on new evidence or reach.",
+	"woken":      "It is back in the queue.",
+	"erased":     "Its words are erased.",
+	"token":      "The token is revoked.",
+	"queued":     "Queued. Reload in a few seconds to see how it went.",
+	"created":    "Written, as a candidate.",
+	"superseded": "Written. It replaces your earlier claim, which sessions are no longer given.",
+	"both":       "Written. It replaces your earlier claim, and conflicts with another.",
+	"conflict":   "Written. It conflicts with another claim.",
+	"confirmed":  "This claim already says the same, so no new one was made.",
+	"refuted":    "This was claimed before and refuted, so no new claim was made.",
 }
 
 var deedWords = map[review.Action]string{
@@ -65,7 +67,9 @@ func (s *Server) addToast(r *request) error {
 	}
 	action := review.Action(deed.Event.Kind)
 	r.Done = &views.Toast{Message: cmp.Or(deedWords[action], "Decided") + " ", Back: r.URL}
-	if r.Dir.MayRead(r.Viewer, deed.Claim) {
+	if deed.Approved != nil && r.Dir.MayRead(r.Viewer, deed.Approved) {
+		r.Done.Message, r.Done.Claim = "Resolved the conflict, and approved ", deed.Approved
+	} else if r.Dir.MayRead(r.Viewer, deed.Claim) {
 		r.Done.Claim, r.Done.Trace = deed.Claim, action == review.ActionRevoke
 	} else {
 		r.Done.Message += views.Count(1, "claim")

@@ -56,6 +56,7 @@ func setRole(r adminRun, args []string, role review.Role) error {
 
 func (a *admin) repoCommand() *cobra.Command {
 	var slug, glob string
+	var yes bool
 	add := a.command("add REMOTE", "Give a team a repository, or a part of a monorepo", cobra.ExactArgs(1), func(r adminRun, args []string) error {
 		if slug == "" {
 			return errors.New("a repository needs a team; name it with --team")
@@ -63,6 +64,15 @@ func (a *admin) repoCommand() *cobra.Command {
 		team, err := r.dir.FindTeam("team", slug)
 		if err != nil {
 			return err
+		}
+		if glob == "" {
+			move, err := r.PreviewMove(r.ctx, store.Operator(), args[0], team.ID)
+			if err != nil {
+				return err
+			}
+			if err := r.confirmMove(move, yes); err != nil {
+				return err
+			}
 		}
 		repo, err := r.AddRepo(r.ctx, store.Operator(), args[0], team.ID, glob)
 		if err != nil {
@@ -72,9 +82,17 @@ func (a *admin) repoCommand() *cobra.Command {
 	})
 	add.Flags().StringVar(&slug, "team", "", "the team's slug")
 	add.Flags().StringVar(&glob, "path", "", "the glob of the team's part, such as services/billing/**")
+	add.Flags().BoolVar(&yes, "yes", false, "move another team's repository without asking")
 
 	alias := a.command("alias REMOTE OTHER", "Make another remote name the same repository, as after a rename", cobra.ExactArgs(2), func(r adminRun, args []string) error {
 		repo, err := r.dir.FindRepo("repo", args[0])
+		if err != nil {
+			return err
+		}
+		move, err := r.PreviewAlias(r.ctx, store.Operator(), repo.ID, args[1])
+		if err == nil {
+			err = r.confirmMove(move, yes)
+		}
 		if err == nil {
 			err = r.AddAlias(r.ctx, store.Operator(), repo.ID, args[1])
 		}
@@ -83,6 +101,7 @@ func (a *admin) repoCommand() *cobra.Command {
 		}
 		return r.say("Both remotes now name %s.", repo.Key)
 	})
+	alias.Flags().BoolVar(&yes, "yes", false, "merge a repository that agents have used without asking")
 	return group("repo", "Assign repositories to teams", add, alias, a.command("list", "List the repositories", cobra.NoArgs, listRepos))
 }
 

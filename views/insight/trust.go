@@ -170,8 +170,8 @@ func reviewWait(l *desk.Ledger) Measure {
 	for i, label := range []string{"Within an hour", "Within a day", "Within a week", "Longer"} {
 		m.Bars = append(m.Bars, share(label, counts[i], len(claims)))
 	}
-	if len(claims) < leastSample {
+	if m = m.need(leastSample); len(claims) < leastSample && len(claims)+waiting > 0 {
 		m.Counts = views.Count(waiting, "claim") + " still waiting"
 	}
-	return m.need(leastSample)
+	return m
 }
