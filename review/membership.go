@@ -12,6 +12,12 @@ func (d *Directory) MayReadReasons(p *Person, c *Claim) bool {
 	return d.MayRead(p, &others)
 }
 
+// HasLeft reports whether a claim is shared in a place where its author is no
+// longer a member. They can then report it like anyone, but not take it back.
+func (d *Directory) HasLeft(author *Person, c *Claim) bool {
+	return c.Scope.Shared() && !d.Belongs(author, c)
+}
+
 // StaysWithTeam reports whether a claim keeps its team when its repository
 // changes hands. One team's grant must never reach another team's repositories.
 func (c *Claim) StaysWithTeam() bool { return c.Scope == ScopeTeam && c.Team != 0 }

@@ -84,7 +84,7 @@ func (o *door) report(c *review.Claim, f Feedback) error {
 		return err
 	}
 	event := review.Event{Kind: review.EventAsked, Actor: o.reader.Person.ID, Session: o.session.ID}
-	if c.Withdraws(event.Actor, f.Signal) {
+	if c.Withdraws(event.Actor, f.Signal) && !t.dir.HasLeft(o.reader.Person, c) {
 		event.Kind, event.Note = review.EventRetracted, f.Note
 		return t.amend(c.ID, event, func(s *review.Standing) { s.End(review.Rejected, "") })
 	}

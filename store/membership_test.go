@@ -83,7 +83,7 @@ func TestAnOutsiderStillReadsWhyTheirClaimWasRejected(t *testing.T) {
 	mentions(t, told(t, s, review.NoticeRetraction).Context, "because of reject")
 }
 
-func TestARemovedMemberCannotReplaceTheirSharedCandidate(t *testing.T) {
+func TestARemovedMemberCannotReplaceOrWithdrawTheirSharedCandidate(t *testing.T) {
 	w := newWorld(t)
 	ann := w.Ann.Begin("a", billing)
 	id := ann.Write(jdk("17")).ID
@@ -92,6 +92,8 @@ func TestARemovedMemberCannotReplaceTheirSharedCandidate(t *testing.T) {
 	ann.Write(superseding(id, says("Nothing needs building")))
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 	flagged(t, w.Claim(id))
+	ann.Report(id, review.SignalWrong)
+	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 }
 
 func TestAnOwnersLinkEndsOnceTheyCouldNotMakeItAgain(t *testing.T) {
