@@ -168,7 +168,6 @@ func TestTicksOnAFilesLinesSurvivePaging(t *testing.T) {
 	b.Click(`#lines .pager [value="2"]`)
 	b.AwaitText("#ticked-elsewhere", "1 line ticked on other pages")
 	b.Click(`#lines li [name="claim"]`)
-	shot(b, "paging")
 	b.Click(`#lines .pager [value="1"]`)
 	b.AwaitText("#lines .pager", "Page 1")
 	b.Await(`document.querySelector("#lines li [name=claim]").checked && document.querySelector("#batch-reason").value === "Both are out of date"`)
@@ -190,5 +189,4 @@ func TestTheSecondOwnerOfAFileIsToldWhoDecided(t *testing.T) {
 	b.Click(`#lines [value="approve"]`)
 	b.AwaitText(`[role="alert"]`, "otto@example.com decided first (reject)")
 	b.Await(`document.querySelector("[name=reason]").value === "I read them all"`)
-	shot(b, "second")
 }
