@@ -23,7 +23,10 @@ var (
 	credentialNames = []string{
 		"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "signingkey",
 		"encryptionkey", "masterkey", "licensekey", "secretkeybase", "credential", "credentials",
+		"keydata", "dockerconfigjson", "dockercfg",
 	}
+	// secretHolders come before "secret" in settings that take the name of a stored one.
+	secretHolders = []string{"flag", "tls", "cert", "ca", "k8s", "kube", "kubernetes", "external", "sealed", "from", "envfrom", "credentials", "password"}
 	// ordinary words follow a secret's name in prose, schemas and examples.
 	ordinary = []string{
 		"true", "false", "null", "nil", "none", "undefined", "yes", "no", "on", "off", "read", "write", "inherit",
@@ -41,7 +44,7 @@ func mayBeSecretName(name string) bool {
 		return false
 	}
 	switch string([]byte{name[n-3] | 0x20, name[n-2] | 0x20, name[n-1] | 0x20}) {
-	case "ord", "swd", "ase", "ass", "pwd", "ret", "ken", "key", "ial", "als", "ion", "kie", "rer", "uth", "ure", "sig":
+	case "ord", "swd", "ase", "ass", "pwd", "ret", "ken", "key", "ial", "als", "ion", "kie", "rer", "uth", "ure", "sig", "ata", "son", "cfg":
 		return true
 	}
 	return false
@@ -95,13 +98,16 @@ func namedValue(s string, word span) span {
 	if link == unlinked || link == spaced && kind == header {
 		return span{}
 	}
+	if block := blockScalar(s, kind, word, at); link == loose && block.found() {
+		return block
+	}
 	value := valueAt(s, at)
 	if kind == header {
 		value = afterScheme(s, value)
 	}
 	text := s[value.from:value.to]
 	quoted := value.from > at && isQuote(s[at]) && s[at] != '`'
-	if placeholder(text) || !quoted && reference(text) {
+	if placeholder(text) || !quoted && reference(text) || namesSecret(name, text) {
 		return span{}
 	}
 	// A setting, unlike a sentence, has a name such as DB_PASSWORD or stands alone.
@@ -113,13 +119,31 @@ func namedValue(s string, word span) span {
 	return extend(s, value)
 }
 
+// namesSecret reports whether a setting only says which stored secret to use, as
+// in "existingSecret: pg-creds-v2" and "--secret billing-db-v2".
+func namesSecret(name, value string) bool {
+	name = strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(strings.Replace(name, "--secret", "flagsecret", 1)))
+	switch {
+	case strings.Contains(name, "existing") && strings.Contains(name, "secret") || strings.HasSuffix(name, "pullsecret"):
+		return !hasRandomRun(value) && !some(value, isUpper)
+	case name == "flagsecret" && strings.HasPrefix(value, "id="): // docker build
+		return true
+	case !slices.Contains(secretHolders, strings.TrimSuffix(name, "secret")):
+		return false
+	}
+	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("-_./", r) })
+	return len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool {
+		return !all(part, isLower) && (len(part) > 4 || some(part, isUpper))
+	})
+}
+
 // secretValue judges a value by its name and by how it was given: in a setting,
 // in a sentence, or somewhere between.
 func secretValue(kind secrecy, value string, setting, sentence bool) bool {
 	mixed := random(value) && !strings.ContainsAny(value, " \t")
 	switch {
 	case kind == vague:
-		return !sentence && len(value) >= 16 && hasRandomRun(value)
+		return !sentence && (len(value) >= 16 && hasRandomRun(value) || len(value) >= 8 && encodedLogin(value))
 	case kind == bearer || kind == header:
 		return len(value) >= 8 && mixed || len(value) >= 20 && !strings.Contains(value, " ") || strings.HasSuffix(value, "=")
 	case sentence:

@@ -41,17 +41,18 @@ func pass(s string) string {
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {
-		if !isWord(s[i]) {
-			i++
-			continue
+		var secret span
+		next := i + 1
+		if isWord(s[i]) {
+			for next < len(s) && isWord(s[next]) {
+				next++
+			}
+			secret = secretAt(s, span{i, next})
+		} else if s[i] == ':' {
+			secret = afterColon(s, i)
 		}
-		word := span{i, i + 1}
-		for word.to < len(s) && isWord(s[word.to]) {
-			word.to++
-		}
-		secret := secretAt(s, word)
 		if !secret.found() {
-			i = word.to
+			i = next
 			continue
 		}
 		out.WriteString(s[copied:secret.from])
@@ -67,10 +68,13 @@ func pass(s string) string {
 // secretAt finds the secret that a word is, or that it introduces.
 func secretAt(s string, word span) span {
 	plain := word.to-word.from < shortestToken && s[word.from] != '-' && (word.to == len(s) || s[word.to] == ' ')
-	if plain && !strings.HasSuffix(s[:word.to], "BEGIN") && !mayBeSecretName(s[word.from:word.to]) {
+	text := s[word.from:word.to]
+	if plain && !strings.HasSuffix(text, "BEGIN") && !mayBeSecretName(text) && !strings.EqualFold(text, "by") && !hasSuffixFold(text, "value") {
 		return span{}
 	}
-	for _, rule := range [...]func(string, span) span{privateKey, vendorToken, urlSecret, commandPassword, namedValue} {
+	for _, rule := range [...]func(string, span) span{
+		privateKey, encodedSecret, vendorToken, urlSecret, commandPassword, elementValue, sqlPassword, pairedValue, namedValue,
+	} {
 		if secret := rule(s, word); secret.found() {
 			return secret
 		}
@@ -167,7 +171,7 @@ func commandPassword(s string, word span) span {
 	if flag[0] != '-' {
 		return span{}
 	}
-	line := s[max(0, word.from-window):word.from]
+	line := behind(s, word.from)
 	line = line[strings.LastIndexAny(line, "\n;|&")+1:]
 	after := func(commands ...string) bool { return containsAny(line, commands) }
 	var value span

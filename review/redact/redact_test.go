@@ -59,6 +59,39 @@ var secrets = [][2]string{
 	{"curl -u ann:@@ https://example.com", "swordfish"},
 	{"mysql -u root -p@@ app", "swordfish"},
 	{"sshpass -p '@@' ssh -p 22 host", "sword fish"},
+	{"env:\n  - name: DB_PASSWORD\n    value: @@\n  - name: DB_HOST\n    value: db-main-01", "swordfish"},
+	{"- name: API_TOKEN\r\n  value: \"@@\"\r\n", "open sesame"},
+	{"- value: @@\n  name: DB_PASSWORD", "swordfish"},
+	{"- name: DB_PASSWORD\n  value: |\n    @@\n- name: B", "swordfish"},
+	{`[{"name": "DB_PASSWORD", "value": "@@"}, {"name": "MODE", "value": "production"}]`, "swordfish"},
+	{`{\"name\":\"STRIPE_SECRET\",\"value\":\"@@\"}`, tail(12)},
+	{"ParameterKey=DBPassword,ParameterValue=@@", "swordfish"},
+	{`<add key="smtp.password" value="@@"/>`, "swordfish"},
+	{"<name>db.password</name>\n<value>@@</value>", "swordfish"},
+	{"user:\n  client-key-data: @@\n", tail(700) + "+/=="},
+	{"data:\n  .dockerconfigjson: @@\n", tail(60) + "="},
+	{`{".dockerconfigjson":"@@"}`, tail(60)},
+	{"tls.key: @@", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQo" + tail(41)},
+	{`{"auth": "@@"}`, "YW5uOnB3ZA=="},
+	{"db.example.com:5432:billing:app:@@\n", "swordfish"},
+	{"echo '*:*:*:app:@@' > ~/.pgpass", `p@ss\:word`},
+	{"localhost:5432:*:*:@@", "!swordfish"},
+	{"DSN=app:@@@tcp(db:3306)/x", "swordfish"},
+	{`sql.Open("mysql", "app:@@@unix(/run/mysql.sock)/x")`, "p@ss:w/rd"},
+	{"app:@@@db:3306/x", "swordfish"},
+	{"db:\n  password: |\n    @@\n  user: app", "swordfish"},
+	{"api_key: >-\n  @@\nnext: 1", "first-half\n\n  second-half"},
+	{"password: | @@", "swordfish"},
+	{"<server><password>@@</password></server>", "sword fish"},
+	{"<wsse:Password Type=\"text\">\n  @@\n</wsse:Password>", "swordfish"},
+	{"<apiKey><![CDATA[@@]]></apiKey>", tail(12)},
+	{"CREATE USER 'app'@'%' IDENTIFIED BY '@@';", "swordfish"},
+	{"alter user app identified with caching_sha2_password by \"@@\"", "swordfish"},
+	{"CREATE USER app IDENTIFIED BY @@;", "swordfish"},
+	{"ALTER ROLE app WITH PASSWORD '@@';", "swordfish"},
+	{"JWT_SECRET=@@", "correct-horse-v2"},
+	{"run --secret @@", tail(20)},
+	{"existingSecret: @@", tail(20)},
 }
 
 var clean = []string{
@@ -77,6 +110,17 @@ var clean = []string{
 	"sk-learn-pipeline-for-the-2024-model task-" + tail(30), "npm_config_registry_for_the_whole_workspace",
 	"ghp_" + strings.Repeat("x", 36), "It starts with -----BEGIN RSA PRIVATE KEY----- and goes on",
 	"the password is argon2id hashed", "syn::Token::Comma2000", "Idempotency-Key: " + tail(32),
+	"existingSecret: pg-creds-v2", "--set auth.existingSecret=pgcreds2", "imagePullSecret: regcred", "tlsSecret: web-tls-2027",
+	"gcloud secrets versions access latest --secret billing-db-v2", "--secret=billing-db-v2", "docker build --secret id=npm2,src=.npmrc .",
+	"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: pg-creds-v2\n      key: password",
+	"- name: DB_PASSWORD\n  value: $(DB_PASSWORD)", "- name: DB_HOST\n  value: db-main-01\n- name: DB_PASSWORD\n  value: \"\"",
+	"type: kubernetes.io/dockerconfigjson", "--from-file=.dockerconfigjson=config.json",
+	"ca.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUM",
+	"hostname:port:database:username:password", "db:5432:app:app:$PGPASSWORD", "2001:4860:abcd:ef01:2345:6789:abcd:1",
+	"main.c:1204:warning:unused:x", "org.slf4j:slf4j-api:jar:2.0.9:compile", "127.0.0.1:5432:5432", "arn:aws:iam::123456789012:role/app",
+	"user:password@tcp(db:3306)/x", "app:${PW}@tcp(db:3306)/x", "postgres:16@sha256:1234" + tail(60),
+	"password: |\nnext: value", "log in with <password> and <token>", "<password>${env.DB_PASSWORD}</password>",
+	"Rows are identified by 'tenant_id'", "IDENTIFIED BY '<password>'", "ORDER BY 'name'",
 	"缓存目录必须手动清理",
 }
 
@@ -145,7 +189,7 @@ func BenchmarkCleanPrompt(b *testing.B) {
 func BenchmarkNearMisses(b *testing.B) {
 	for name, n := range map[string]int{"short": 100, "long": 10000} {
 		var text string
-		for _, miss := range []string{"token=$", "sk-", "eyJa-", "a://b:c/", "-----BEGIN PRIVATE KEY-----", "password='{"} {
+		for _, miss := range []string{"token=$", "sk-", "eyJa-", "a://b:c/", "-----BEGIN PRIVATE KEY-----", "password='{", "a:1234:", "<token>", "token: |\n $", "name:a,value:"} {
 			text += strings.Repeat(miss, n) + " "
 		}
 		b.Run(name, func(b *testing.B) {
