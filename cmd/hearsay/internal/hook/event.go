@@ -182,7 +182,10 @@ func (e *event) arguments() (client.Arguments, error) {
 // names of the files that a tool touched. It never holds a file's content.
 func (e *event) question(p client.Project) (query string, paths []string) {
 	if e.moment == prompt {
-		return ownWords(e.Prompt), nil
+		if e.AgentID != "" {
+			return "", nil // A subagent's prompt was written by the model.
+		}
+		return typedText(e.Prompt), nil
 	}
 	args, _ := e.arguments() // Without arguments there are still notices to fetch.
 	command := args.Text("command")
@@ -199,19 +202,6 @@ func (e *event) question(p client.Project) (query string, paths []string) {
 		return beforeDocument(command), paths
 	}
 	return strings.Join(paths, " "), paths
-}
-
-// ownWords drops what Hearsay itself put into a prompt: Gemini CLI repeats the
-// start-up context there, and feeds the closing question back as a prompt.
-func ownWords(text string) string {
-	for strings.HasPrefix(text, "<hook_context>") {
-		_, text, _ = strings.Cut(text, "</hook_context>")
-		text = strings.TrimSpace(text)
-	}
-	if strings.Contains(text, askLead) {
-		return ""
-	}
-	return text
 }
 
 func patched(patch string) (paths []string) {
