@@ -42,6 +42,7 @@ bench-hook: ## Measure a prompt hook as a whole process
 	go test -count=1 -run '^$$' -bench PromptHook -benchtime 300x ./e2e/client
 
 bench: ## Measure recall, writes and pages
+	go test -count=1 -run '^$$' -bench Growth -benchtime 5x ./cmd/hearsay/internal/rulefile
 	go run ./e2e/bench $(BENCHFLAGS)
 
 eval: ## Score matching and recall

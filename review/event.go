@@ -48,6 +48,7 @@ const (
 	EventTokenAdded     EventKind = "token_added"
 	EventTokenRevoked   EventKind = "token_revoked"
 	EventLinkIssued     EventKind = "link_issued"
+	EventWordsErased    EventKind = "words_erased"
 )
 
 // Event is one entry in the server's history. It holds no claim text.

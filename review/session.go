@@ -118,7 +118,7 @@ func (r *Registration) Descent(parent *Session) (ancestry Ancestry, blind bool) 
 func (s *Session) ReadsFile(c *Claim, repo RepoID) bool {
 	// A line that has left its file is pushed only once a reviewer has kept it.
 	unsaid := c.InFile != LineCurrent && !c.Asked(AskRetire)
-	if c.Origin == nil || unsaid || c.Repo != repo || c.Kind == Decision {
+	if c.Origin == nil || unsaid || c.Repo != repo || c.Kind == Decision || !InRepository(c.Origin.Path) {
 		return false
 	}
 	file := strings.ToLower(c.Origin.Path)

@@ -3,29 +3,47 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"hearsay/review"
 )
 
-// ErasedText stands where an erased claim's words were.
-const ErasedText = "[erased]"
-
 // Erase removes a claim's words, and those of its rewordings, from everywhere
-// in the database, and leaves its history. Erasing says nothing about truth, so
-// a live claim expires and nobody is told. It cannot be undone. An admin who
-// has a private claim's id can erase it, and learns nothing of its words.
-func (s *Store) Erase(ctx context.Context, by Actor, id review.ClaimID) error {
-	err := s.write(ctx, func(t *tx) error {
-		if err := t.needAdmin(by); err != nil {
+// in the database, and leaves its history. It also removes each of the named
+// words from all other text; with those, the id may be empty.
+//
+// Erasing says nothing about truth, so a live claim expires and nobody is told.
+// It cannot be undone. An admin who has a private claim's id can erase it, and
+// learns nothing of its words.
+func (s *Store) Erase(ctx context.Context, by Actor, id review.ClaimID, words ...string) error {
+	secrets, err := review.ParseSecrets(words)
+	if err != nil {
+		return err
+	}
+	var left leftovers
+	err = s.write(ctx, func(t *tx) error {
+		if err := t.needAdmin(by); err != nil || id == "" && !secrets.Empty() {
 			return err
+		}
+		if id == "" {
+			return review.BadField("claim", "There is nothing to erase.").Try("Give a claim's id, the secret words, or both.")
 		}
 		c, err := t.claim(id)
 		if err != nil {
 			return err
 		}
-		return t.eachClaim(`SELECT id FROM claims WHERE family_id = ? AND NOT erased`, args{c.Family}, func(kin *review.Claim) error { return t.erase(by, kin) })
+		return t.eachClaim(`SELECT id FROM claims WHERE family_id = ? AND NOT erased`, args{c.Family}, func(kin *review.Claim) error {
+			if err := left.add(t, kin); err != nil {
+				return err
+			}
+			return t.erase(by, kin)
+		})
 	})
 	if err != nil {
+		return err
+	}
+	// What the claim said is now known only here, so a closed browser must not stop the rest.
+	if err := s.eraseElsewhere(context.WithoutCancel(ctx), by, left, secrets); err != nil {
 		return err
 	}
 	// Deleted text lingers in free pages and in the write-ahead log.
@@ -39,27 +57,86 @@ func (s *Store) Erase(ctx context.Context, by Actor, id review.ClaimID) error {
 	return nil
 }
 
+// leftovers is what erased claims held that other rows may repeat.
+type leftovers struct {
+	claims []review.ClaimID
+	// statements are their texts and values.
+	statements []string
+	// reasons are the events in which a person gave a reason about them.
+	reasons []review.Event
+}
+
+func (l *leftovers) add(t *tx, c *review.Claim) error {
+	reasons, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE claim_id = ? AND note <> '' AND actor_id <> 0`, c.ID)
+	l.claims, l.statements, l.reasons = append(l.claims, c.ID), append(l.statements, c.Text, c.Value), append(l.reasons, reasons...)
+	return err
+}
+
+// bulkWindow is how far apart the events of one bulk decision may be.
+const bulkWindow = time.Minute
+
+func (s *Store) eraseElsewhere(ctx context.Context, by Actor, left leftovers, secrets review.Secrets) error {
+	found, err := s.findText(ctx, review.SecretsOf(left.statements...).In, `SELECT seq, query FROM responses WHERE query <> ''`)
+	if err == nil {
+		err = s.rewrite(ctx, found, func(t *tx, row foundText) error {
+			return t.exec(`UPDATE responses SET query = '' WHERE seq = ?`, row.key)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	var changed []review.ClaimID
+	if secrets.Empty() {
+		err = s.eraseSharedReasons(ctx, left.reasons)
+	} else {
+		changed, err = s.eraseWords(ctx, by, secrets)
+	}
+	if err != nil {
+		return err
+	}
+	return s.forgetRequests(ctx, append(changed, left.claims...))
+}
+
+// eraseSharedReasons clears the copies that a bulk decision gave its other
+// claims. With no words named, any part of the reason may be the secret.
+func (s *Store) eraseSharedReasons(ctx context.Context, reasons []review.Event) error {
+	for _, e := range reasons {
+		found, err := s.findText(ctx, func(note string) bool { return note == e.Note },
+			`SELECT seq, note FROM events WHERE actor_id <> 0 AND actor_id = ? AND at BETWEEN ? AND ?`, e.Actor, e.At.Add(-bulkWindow), e.At.Add(bulkWindow))
+		if err == nil {
+			err = s.rewrite(ctx, found, func(t *tx, row foundText) error {
+				return t.exec(`UPDATE events SET note = ? WHERE seq = ?`, review.ErasedText, row.key)
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *tx) erase(by Actor, c *review.Claim) error {
 	id := args{c.ID}
 	err := t.execAll(
 		statement{`UPDATE claims SET erased = TRUE, text = ?, why = '', subject = '', property = '', value = '', subject_key = '', property_key = '',
-			notes = '', grounds = '' WHERE id = ?`, args{ErasedText, c.ID}},
+			notes = '', grounds = '' WHERE id = ?`, args{review.ErasedText, c.ID}},
 		statement{`UPDATE confirmations SET evidence = '' WHERE claim_id = ?`, id},
 		statement{`UPDATE feedback SET note = '', evidence = '' WHERE claim_id = ?`, id},
 		statement{`UPDATE events SET note = '' WHERE claim_id = ?`, id},
 		// A conflict's resolution records its reason on the other side too.
 		statement{`UPDATE events SET note = '' WHERE other_id = ? AND other_id <> '' AND kind = 'resolved'`, id},
-		statement{`DELETE FROM import_lines WHERE claim_id = ?`, id},
-		// A query that found the claim, or that quotes it, may hold the same words.
+		// A query that found the claim may hold the same words.
 		statement{`UPDATE responses SET query = '', files = '' WHERE (query <> '' OR files <> '') AND seq IN (SELECT seq FROM deliveries
 			WHERE claim_id = ? AND session_id IN (SELECT session_id FROM deliveries WHERE claim_id = ? AND is_first))`, args{c.ID, c.ID}},
-		statement{`UPDATE responses SET query = '' WHERE replace(query, ?, '') <> query`, args{c.Text}},
 	)
+	if err == nil {
+		err = t.eraseLines(c)
+	}
 	if err != nil {
 		return err
 	}
 	next := *c
-	next.Words, next.Erased, next.Asks = review.Words{Text: ErasedText}, true, nil
+	next.Words, next.Erased, next.Asks = review.Words{Text: review.ErasedText}, true, nil
 	next.Paths, next.ExceptPaths = nil, nil
 	if c.State.Live() {
 		next.End(review.Expired, "")

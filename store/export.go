@@ -8,7 +8,7 @@ import (
 )
 
 // Export returns the approved claims that belong in a repository's instruction
-// file, oldest first, less those that were imported from the file at path.
+// file at path, oldest first, less those that the repository's files already say.
 //
 // It is a delivery. Since the file bypasses the log, it also exposes every
 // session that comes to the repository later.
@@ -18,7 +18,10 @@ func (s *Store) Export(ctx context.Context, call Call, path string) ([]*review.C
 	}
 	return enter(ctx, s, call, review.ChannelExport, func(o *door) ([]*review.Claim, error) {
 		t, repo := o.t, o.reader.Repo
-		ids, err := column[review.ClaimID](t, `SELECT id FROM claims WHERE state = 'approved' AND (repo_id = ? OR roams) ORDER BY seq`, repo)
+		// A rewording has no line, since no file says it. An outsider's import counts only for the file at hand.
+		ids, err := column[review.ClaimID](t, `SELECT id FROM claims WHERE state = 'approved' AND (repo_id = ? OR roams) AND id NOT IN (
+			SELECT l.claim_id FROM imports i JOIN import_lines l ON l.import_id = i.id
+			WHERE i.repo_id = ? AND (i.person_id = 0 OR i.path = ?) AND NOT l.gone) ORDER BY seq`, repo, repo, review.CleanPath(path))
 		if err != nil {
 			return nil, err
 		}
@@ -26,7 +29,7 @@ func (s *Store) Export(ctx context.Context, call Call, path string) ([]*review.C
 		if err != nil {
 			return nil, err
 		}
-		claims = slices.DeleteFunc(claims, func(c *review.Claim) bool { return !c.BelongsIn(repo, review.CleanPath(path)) })
+		claims = slices.DeleteFunc(claims, func(c *review.Claim) bool { return !c.Exportable() })
 		if err := o.study(claims...); err != nil {
 			return nil, err
 		}

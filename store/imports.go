@@ -125,6 +125,9 @@ func (o *door) acceptImport(im Import, request string) (pendingImport, error) {
 	if err != nil || o.t.dir.Importing[f.id] != 0 {
 		return pendingImport{}, err
 	}
+	if request, err = o.t.withoutErasedLines(f.id, im, request); err != nil {
+		return pendingImport{}, err
+	}
 	p := pendingImport{Import: im, file: f.id, seq: o.t.next()}
 	if err := o.t.exec(`INSERT INTO pending_imports (import_id, seq, at, request) VALUES (?, ?, ?, ?)`, p.file, p.seq, o.t.now, request); err != nil {
 		return pendingImport{}, err
@@ -160,10 +163,10 @@ func (s *Store) finishImport(ctx context.Context, p pendingImport) (Imported, er
 	if err != nil {
 		return Imported{}, err
 	}
-	out, kept, hashes := Imported{ID: p.file, Path: p.Path}, map[review.ClaimID]bool{}, make([]string, len(p.Drafts))
+	out, kept, hashes := Imported{ID: p.file, Path: p.Path}, map[review.ClaimID]bool{}, []string{}
 	for i, receipt := range receipts {
 		out.count(receipt)
-		kept[receipt.ID], hashes[i] = true, review.LineHash(p.Drafts[i].Text, p.Drafts[i].Paths)
+		kept[receipt.ID], hashes = true, append(hashes, review.LineKeys(p.Drafts[i].Text, p.Drafts[i].Paths)...)
 	}
 	gone, err := view(ctx, s, func(t *tx) ([]fileLine, error) {
 		return list(t, func(l *fileLine) args { return args{&l.hash, &l.claim} },
@@ -197,7 +200,7 @@ func (s *Store) inFile(ctx context.Context, p pendingImport, n int, step func(f 
 			if o.t.dir.Importing[p.file] != p.seq {
 				return n, nil
 			}
-			f := &instructionFile{door: o, id: p.file, shared: o.sharesFiles(private)}
+			f := &instructionFile{door: o, id: p.file, shared: o.sharesFiles(private) && review.InRepository(p.Path)}
 			return forOneSlice(from, n, func(i int) error { return step(f, i) })
 		})
 	})
@@ -247,7 +250,7 @@ func (o *door) sharesFiles(private bool) bool {
 
 // openFile finds a file's last import, or starts its first.
 func (o *door) openFile(path string, private bool) (*instructionFile, error) {
-	t, f := o.t, &instructionFile{door: o, shared: o.sharesFiles(private)}
+	t, f := o.t, &instructionFile{door: o, shared: o.sharesFiles(private) && review.InRepository(path)}
 	keeper := o.reader.Person.ID
 	if f.shared {
 		keeper = 0
@@ -265,7 +268,10 @@ func (o *door) openFile(path string, private bool) (*instructionFile, error) {
 func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Receipt, error) {
 	t := f.t
 	c.Import = f.id
-	hash := review.LineHash(c.Text, c.Paths)
+	hash, err := t.lineKey(f.id, c)
+	if err != nil {
+		return Receipt{}, err
+	}
 	var known review.ClaimID
 	found, err := t.one(`SELECT claim_id FROM import_lines WHERE import_id = ? AND hash = ? AND NOT gone`, args{f.id, hash}, &known)
 	if err != nil {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -81,11 +84,24 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 func (a *admin) eraseCommand() *cobra.Command {
-	return a.command("erase CLAIM", "Remove a claim's words from the database for good, keeping its history", cobra.ExactArgs(1),
+	var words []string
+	var file string
+	cmd := a.command("erase [CLAIM]", "Remove a claim's words, or named words, from the database for good", cobra.MaximumNArgs(1),
 		func(r adminRun, args []string) error {
-			if err := r.Erase(r.ctx, store.Operator(), review.ClaimID(args[0])); err != nil {
+			if file != "" {
+				content, err := os.ReadFile(file)
+				if err != nil {
+					return fmt.Errorf("nothing was erased: %w; give --words-from a readable file", err)
+				}
+				words = append(words, strings.Split(string(content), "\n")...)
+			}
+			id := strings.Join(args, "")
+			if err := r.Erase(r.ctx, store.Operator(), review.ClaimID(id), words...); err != nil {
 				return err
 			}
-			return r.say("Erased %s. Backups, exports and mail made before now still hold it.", args[0])
+			return r.say("Erased %s. Backups, exports and mail made before now still hold it.", cmp.Or(id, "what you named"))
 		})
+	cmd.Flags().StringArrayVar(&words, "word", nil, "a secret to remove from all other claims, queries and reasons too (repeatable)")
+	cmd.Flags().StringVar(&file, "words-from", "", "a file of such words, one on each line, which keeps them out of the shell's history")
+	return cmd
 }

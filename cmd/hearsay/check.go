@@ -122,7 +122,10 @@ func (c *checker) examine(ctx context.Context) error {
 	for _, name := range tree.InstructionFiles(todo.Files) {
 		paths = append(paths, filepath.Join(project.Root, filepath.FromSlash(name)))
 	}
-	files, failures := readRuleFiles(project, paths)
+	files, failures, err := readRuleFiles(ctx, project, paths)
+	if err != nil {
+		return err
+	}
 	for _, failure := range failures {
 		c.run.Unread = append(c.run.Unread, failure.Error())
 		c.blind = c.blind || slices.ContainsFunc(todo.Files, func(name string) bool {

@@ -12,6 +12,7 @@ import (
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/rulefile"
 	"hearsay/review"
+	"hearsay/review/redact"
 	"hearsay/web/wire"
 )
 
@@ -35,7 +36,10 @@ again proposes only what changed. A folder stands for the Markdown files in it.`
 	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON: each file's result or, with --dry-run, the claims")
 	cmd.Flags().BoolVar(&f.personal, "personal", false, "also import personal files, such as CLAUDE.local.md, as private claims")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		files, failures := readRuleFiles(client.FindProject(""), args)
+		files, failures, err := readRuleFiles(cmd.Context(), client.FindProject(""), args)
+		if err != nil {
+			return err
+		}
 		files = f.sift(cmd.ErrOrStderr(), files)
 		if f.dryRun {
 			return errors.Join(f.show(cmd.OutOrStdout(), files), notImported(failures))
@@ -60,7 +64,7 @@ func notImported(failures []error) error {
 	return fmt.Errorf("%s could not be imported:\n%w", counted(len(failures), "file"), errors.Join(failures...))
 }
 
-// sift keeps personal files out of the team's memory, and says why a file gives nothing.
+// sift keeps personal files out of the team's memory, and says what was left out of the others.
 func (f importFlags) sift(stderr io.Writer, files []rulefile.File) (kept []rulefile.File) {
 	for _, file := range files {
 		if file.Personal && !f.personal {
@@ -70,9 +74,12 @@ func (f importFlags) sift(stderr io.Writer, files []rulefile.File) (kept []rulef
 		if file.Note != "" {
 			fmt.Fprintf(stderr, "%s: %s\n", file.Path, file.Note)
 		}
-		for i := range file.Claims {
+		for i, claim := range file.Claims {
 			if file.Personal {
 				file.Claims[i].Scope = review.ScopePrivate
+			}
+			if strings.Contains(claim.Text+claim.Why, redact.Mark) {
+				fmt.Fprintf(stderr, "%s:%d: something that looks like a secret was redacted\n", file.Path, claim.ImportedFrom.Line)
 			}
 		}
 		kept = append(kept, file)
@@ -124,7 +131,7 @@ func importSummary(res wire.ImportResponse) string {
 	for _, count := range []struct {
 		n    int
 		what string
-	}{{res.Unchanged, "unchanged"}, {res.Conflicts, "in conflict"}, {res.Refuted, "already refuted"}, {res.Retiring, "gone from the file"}} {
+	}{{res.Unchanged, "unchanged"}, {res.Conflicts, "in conflict"}, {res.Refuted, "already refuted"}, {res.Retiring, "gone from the file"}, {res.Redacted, "with a secret redacted"}} {
 		if count.n > 0 {
 			parts = append(parts, fmt.Sprint(count.n, " ", count.what))
 		}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +14,7 @@ import (
 
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/rulefile"
+	"hearsay/review"
 )
 
 const (
@@ -30,9 +33,23 @@ type ruleReader struct {
 }
 
 // readRuleFiles reads the named files and those that they include. A failure
-// names its file and stops no other.
-func readRuleFiles(project client.Project, args []string) ([]rulefile.File, []error) {
-	r := ruleReader{project: project, read: map[string]string{}}
+// names its file and stops no other. Neither a read nor the parser can be
+// cancelled, so on a signal it returns without them.
+func readRuleFiles(ctx context.Context, project client.Project, args []string) (files []rulefile.File, failures []error, err error) {
+	r, done := ruleReader{project: project, read: map[string]string{}}, make(chan struct{})
+	go func() {
+		defer close(done)
+		r.addAll(args)
+	}()
+	select {
+	case <-done:
+		return r.files, r.failures, nil
+	case <-ctx.Done():
+		return nil, nil, errors.New("it was interrupted, and nothing was sent")
+	}
+}
+
+func (r *ruleReader) addAll(args []string) {
 	for _, arg := range args {
 		paths := expand(arg)
 		if len(paths) == 0 {
@@ -44,7 +61,6 @@ func readRuleFiles(project client.Project, args []string) ([]rulefile.File, []er
 			}
 		}
 	}
-	return r.files, r.failures
 }
 
 // expand lists a folder's Markdown files, and matches the wildcards that a
@@ -113,7 +129,11 @@ func (r *ruleReader) locate(path string) (string, client.Project, error) {
 	dir := client.RealPath(filepath.Dir(path))
 	home := r.project
 	if _, inside := home.Rel(filepath.Join(dir, "any")); !inside {
-		home = client.FindProject(dir)
+		if home = client.FindProject(dir); isMemory(dir, filepath.Base(path)) {
+			// Everyone's folder has the same file names, and one person may have several.
+			folder := sha256.Sum256([]byte(dir))
+			return fmt.Sprintf("%smemory/%x/%s", review.HomePrefix, folder[:4], filepath.Base(path)), home, nil
+		}
 	}
 	name, inside := home.Rel(filepath.Join(dir, filepath.Base(path)))
 	switch {
@@ -123,6 +143,12 @@ func (r *ruleReader) locate(path string) (string, client.Project, error) {
 		return "", home, errors.New("it links to a file outside the repository; name that file itself if you mean it")
 	}
 	return filepath.Base(path), home, nil
+}
+
+// isMemory reports whether a file is among the notes that a harness keeps for one person.
+func isMemory(dir, name string) bool {
+	inFolder := slices.Contains([]string{"memory", "memories"}, filepath.Base(dir)) || exists(filepath.Join(dir, rulefile.MemoryIndex))
+	return inFolder && !rulefile.IsInstructionName(name)
 }
 
 func exists(path string) bool {

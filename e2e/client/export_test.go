@@ -62,3 +62,23 @@ func TestExportKeepsApprovedClaimsInABlock(t *testing.T) {
 		t.Errorf("after the revocation:\n%s", now)
 	}
 }
+
+func TestExportLeavesOutWhatTheRepositorysFilesSay(t *testing.T) {
+	s := serveTeam(t)
+	w, reviewer := connected(t, s, member), s.SignIn(owner)
+	w.Hearsay("remember", "Generated clients live in sdk/out")
+	w.Write("web/AGENTS.md", "- Use pnpm for packages\n- Generated clients live in sdk/out\n- Snapshots are reviewed by hand\n")
+	w.Write("../memory/feedback.md", "Warm the cache before a load test\n")
+	for _, file := range decode[[]wire.ImportResponse](t, w.Hearsay("import", "web", "../memory", "--json")) {
+		for _, claim := range file.Claims {
+			reviewer.Decide(claim.ID, "approve").Want(http.StatusSeeOther)
+		}
+	}
+	w.Write("web/AGENTS.md", "- Use pnpm for packages\n- Generated clients live in sdk/out\n")
+	w.Hearsay("import", "web")
+	exported := w.Hearsay("export")
+	wantIn(t, exported, "Warm the cache", "Snapshots")
+	if strings.Contains(exported, "pnpm") || strings.Contains(exported, "sdk/out") {
+		t.Errorf("exported:\n%s", exported)
+	}
+}

@@ -55,3 +55,29 @@ func TestRealFilesImport(t *testing.T) {
 	}
 	wantIn(t, connected(t, s, owner).Hearsay("recall", "how do I run the e2e tests?", "--repo", "example.com/acme/mise"), "mise run test:e2e")
 }
+
+func TestMemoryFoldersShareNoIndexAndStayApart(t *testing.T) {
+	s := serveTeam(t)
+	memories := func(w *rig.Workstation, lesson string) string {
+		w.Write("../memory/MEMORY.md", "# Memory\n- [Health](user_health.md) — PERSONAL\n  and wrapped\n  - PERSONAL detail\n"+
+			"- user_health.md: PERSONAL\n- PERSONAL (see user_health.md)\n\n| File | About |\n|---|---|\n| [a](a.md) | PERSONAL |\n\n"+
+			"## Notes\n- Never edit CHANGELOG.md for "+lesson+"\n")
+		w.Write("../memory/user_health.md", "---\ntype: user\n---\nPERSONAL\n")
+		w.Write("../memory/feedback.md", "---\ntype: feedback\n---\nWarm the cache before "+lesson+"\n")
+		return filepath.Join(w.Repo, "..", "memory")
+	}
+	ann, olga := connected(t, s, member), connected(t, s, owner)
+	folder := memories(ann, "payroll exports")
+	if planned := ann.Hearsay("import", "--dry-run", "--json", folder); strings.Contains(planned, "PERSONAL") || len(decode[[]wire.ClaimBody](t, planned)) != 2 {
+		t.Errorf("planned %s", planned)
+	}
+	ann.Hearsay("import", folder)
+	// The same path on another person's machine is another folder.
+	memories(ann, "search reindexing")
+	for _, out := range []string{olga.Hearsay("import", folder), ann.Hearsay("import", memories(olga, "invoice rendering"))} {
+		if strings.Contains(out, "gone") || strings.Count(out, "1 new") != 2 {
+			t.Errorf("another folder's import said:\n%s", out)
+		}
+	}
+	wantIn(t, ann.Hearsay("import", folder), "1 gone")
+}

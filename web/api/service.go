@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hearsay/review"
+	"hearsay/review/redact"
 	"hearsay/store"
 	"hearsay/web/wire"
 )
@@ -65,12 +66,24 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 
 // Write stores a claim. A changed premise comes back as a *wire.Problem.
 func (s *Service) Write(ctx context.Context, a Agent, r wire.WriteRequest, idempotencyKey string) (wire.WriteResponse, error) {
-	return s.written(s.store.Write(ctx, store.Write{Call: a.call(r.Call), Draft: draftOf(r.ClaimBody), IdempotencyKey: idempotencyKey}))
+	draft := draftOf(r.ClaimBody)
+	out, err := s.written(s.store.Write(ctx, store.Write{Call: a.call(r.Call), Draft: draft, IdempotencyKey: idempotencyKey}))
+	return withRedacted(out, draft.RedactedFields()), err
 }
 
 // Feedback records a session's report on a claim.
 func (s *Service) Feedback(ctx context.Context, a Agent, id review.ClaimID, r wire.FeedbackRequest) (wire.WriteResponse, error) {
-	return s.written(s.store.Feedback(ctx, store.Feedback{Call: a.call(r.Call), Claim: id, Signal: r.Signal, Note: r.Note, Evidence: r.Evidence}))
+	out, err := s.written(s.store.Feedback(ctx, store.Feedback{Call: a.call(r.Call), Claim: id, Signal: r.Signal, Note: r.Note, Evidence: r.Evidence}))
+	return withRedacted(out, review.RedactedFeedback(r.Note, r.Evidence)), err
+}
+
+// withRedacted tells the writer which fields lost a secret.
+func withRedacted(out wire.WriteResponse, fields []string) wire.WriteResponse {
+	if out.Redacted = fields; len(fields) > 0 {
+		out.Context = strings.TrimRight(out.Context, "\n") + "\nSomething in " + strings.Join(fields, ", ") + " looked like a secret and was replaced by " +
+			redact.Mark + ". If it was not one, say it in other words. If it was, say where it is kept instead.\n"
+	}
+	return out
 }
 
 func (s *Service) written(w store.Written, err error) (wire.WriteResponse, error) {
@@ -127,13 +140,16 @@ func (s *Service) Questions(ctx context.Context, a Agent, call wire.Call) (wire.
 // Import stores one file's claims, all or none.
 func (s *Service) Import(ctx context.Context, a Agent, r wire.ImportRequest) (wire.ImportResponse, error) {
 	drafts := make([]review.Draft, len(r.Claims))
+	redacted := 0
 	for i, body := range r.Claims {
-		drafts[i] = draftOf(body)
+		if drafts[i] = draftOf(body); len(drafts[i].RedactedFields()) > 0 {
+			redacted++
+		}
 	}
 	got, err := s.store.Import(ctx, store.Import{Call: a.call(r.Call), Path: r.Path, Drafts: drafts})
 	out := wire.ImportResponse{
 		Path: got.Path, Created: got.Created, Unchanged: got.Unchanged, Refuted: got.Refuted, Conflicts: got.Conflicts, Retiring: got.Retiring,
-		Claims: make([]wire.Claim, len(got.Claims)), Notices: noticesOf(got.Notices),
+		Redacted: redacted, Claims: make([]wire.Claim, len(got.Claims)), Notices: noticesOf(got.Notices),
 		ReviewURL: s.baseURL + "/queue?item=" + review.ItemImport.Key(strconv.FormatInt(int64(got.ID), 10)),
 	}
 	for i, id := range got.Claims {

@@ -58,6 +58,8 @@ type WriteResponse struct {
 	Reason      string           `json:"reason,omitempty"`
 	Conflicts   []Conflict       `json:"conflicts,omitempty"`
 	Superseded  []review.ClaimID `json:"superseded,omitempty"`
+	// Redacted names the fields of the request in which a secret was replaced.
+	Redacted []string `json:"redacted,omitempty"`
 	// Context says all of the above in words, for a model.
 	Context string   `json:"context"`
 	Notices []Notice `json:"notices"`
@@ -130,6 +132,8 @@ type ImportResponse struct {
 	Refuted   int    `json:"refuted"`
 	Conflicts int    `json:"conflicts"`
 	Retiring  int    `json:"retiring"`
+	// Redacted counts the claims in which a secret was replaced.
+	Redacted int `json:"redacted,omitempty"`
 	// Claims has one id for each claim of the request, in its order.
 	Claims    []Claim  `json:"claims"`
 	ReviewURL string   `json:"review_url"`

@@ -233,6 +233,8 @@ func (r reader) html(node *ast.HTMLBlock, depth int) []block {
 		source += string(node.ClosureLine.Value(r.source))
 	}
 	blank := func(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) }
+	// The tags say which text is a secret, so redact before they go.
+	source = redact.Text(source)
 	source = htmlComment().ReplaceAllStringFunc(source, blank)
 	source = htmlTag().ReplaceAllStringFunc(source, func(tag string) string {
 		switch {

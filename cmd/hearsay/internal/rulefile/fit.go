@@ -13,14 +13,18 @@ const maxLead = 600
 
 // claims renders a statement as one claim or, past the text limit, as several
 // that each repeat its headings and lead-in.
-func (u unit) claims() []wire.ClaimBody {
+func (u unit) claims() []wire.ClaimBody { return u.appendClaims(nil) }
+
+func (u unit) appendClaims(claims []wire.ClaimBody) []wire.ClaimBody {
 	prefix := u.prefix()
-	if text := attach(prefix, u.blocks); length(text) <= review.MaxTextChars {
-		return []wire.ClaimBody{{Text: text, ImportedFrom: &review.Origin{Line: u.blocks[0].line}}}
+	// Counting stops at the limit, so that what remains of a long statement is not rendered again for each part.
+	if fitting(len(u.blocks), review.MaxTextChars, func(i int) string { return u.blocks[i].String() }) == len(u.blocks) {
+		if text := attach(prefix, u.blocks); length(text) <= review.MaxTextChars {
+			return append(claims, wire.ClaimBody{Text: text, ImportedFrom: &review.Origin{Line: u.blocks[0].line}})
+		}
 	}
-	var claims []wire.ClaimBody
 	for _, part := range u.divide(review.MaxTextChars - length(prefix) - 1) {
-		claims = append(claims, part.claims()...)
+		claims = part.appendClaims(claims)
 	}
 	return claims
 }
@@ -74,7 +78,11 @@ func (u unit) divide(room int) []unit {
 	if length(strings.Join(u.leads, " "))+length(lead) >= maxLead {
 		parts, lead = []unit{{u.label, u.leads, u.blocks[:1]}}, lastSentence(lead)
 	}
-	return append(parts, unit{u.label, append(slices.Clone(u.leads), lead), u.blocks[1:]})
+	leads := append(slices.Clone(u.leads), lead)
+	for length(strings.Join(leads[1:], " ")) > maxLead {
+		leads = leads[1:] // The prefix would cut it off.
+	}
+	return append(parts, unit{u.label, leads, u.blocks[1:]})
 }
 
 // divide breaks one block between its items, rows or sentences.

@@ -52,6 +52,9 @@ func Parse(name string, content []byte) (File, error) {
 	}
 	blocks := parseBlocks(source, 0, 0)
 	file.Includes = includes(blocks)
+	if strings.EqualFold(path.Base(name), MemoryIndex) {
+		blocks = withoutIndexEntries(blocks)
+	}
 
 	parts := sections(blocks)
 	if isRecord(name, parts, meta) {
@@ -80,8 +83,9 @@ func instructionClaims(parts []section, meta frontMatter) []wire.ClaimBody {
 	var claims []wire.ClaimBody
 	for _, part := range parts {
 		for _, unit := range units(part.label(), nil, part.blocks) {
+			kind := unit.kind()
 			for _, claim := range unit.claims() {
-				claim.Kind, claim.AppliesTo = unit.kind(), appliesTo
+				claim.Kind, claim.AppliesTo = kind, appliesTo
 				claims = append(claims, claim)
 			}
 		}

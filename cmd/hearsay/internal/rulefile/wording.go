@@ -24,6 +24,7 @@ var (
 	htmlComment     = lazy(`(?s)<!--.*?(-->|$)|<(script|style)\b.*?</(script|style)>`)
 	htmlTag         = lazy("`[^`\n]*`|</?[A-Za-z][\\w-]*(\\s[^<>]*)?/?>")
 	includeRef      = lazy(`(?:^|\s)@([\w./~-]+\.mdc?)\b`)
+	indexEntry      = lazy(`(?i)\]\(<?[^):]+\.md(#[^)]*)?>?(\s[^)]*)?\)|\[\[[^\]\s]+\]\]|^\W*[\w./-]+\.md\b|(see|[(|:→—–-])\W*[\w.-]+\.md\W*$`)
 	alertMark       = lazy(`^\[!(\w+)\]\s*`)
 	numbering       = lazy(`(?i)^(adr[- ]?\d+[.:]?|\d+(\.\d+)*[.):])\s+(- )?`)
 	sentenceEnd     = lazy(`[.!?;]\s+|[。！？]`)
