@@ -13,9 +13,9 @@ type Report struct {
 }
 
 // Withdraws reports whether a person's feedback ends the claim. An author may
-// take back their own candidate; anything that others vouched for needs a reviewer.
-func (c *Claim) Withdraws(by PersonID, signal Signal) bool {
-	return signal == SignalWrong && c.State == Candidate && c.Author == by
+// take back their own candidate, unless they have left the team that shares it.
+func (d *Directory) Withdraws(p *Person, c *Claim, signal Signal) bool {
+	return signal == SignalWrong && c.State == Candidate && c.Author == p.ID && (!c.Scope.Shared() || d.Belongs(p, c))
 }
 
 // SharesNote reports whether a session may be shown a report's note. Nobody has

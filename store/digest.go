@@ -60,6 +60,7 @@ func (t *tx) digest(p *review.Person, team *review.Team) (*desk.Digest, error) {
 		{&d.Conflicts, func() ([]lead, error) { return t.conflictLeads(team.ID, expired) }},
 		{&d.Unreviewed, func() ([]lead, error) { return t.unreviewedLeads(team.ID, expired) }},
 		{&d.Expiring, func() ([]lead, error) { return expiring, nil }},
+		{&d.LeftOut, func() ([]lead, error) { return t.leftOutLeads(p, team.ID) }},
 		{&d.Misled, func() ([]lead, error) {
 			return list(t, func(l *lead) args { return args{&l.id, &l.Reach, &l.At} }, `SELECT c.id, r.sessions, max(e.at)
 				FROM claims c JOIN reach r ON r.claim_id = c.id JOIN events e ON e.claim_id = c.id AND e.entered = c.state

@@ -64,6 +64,9 @@ func (s *Store) Dossier(ctx context.Context, viewer review.PersonID, id review.C
 		if err := review.FirstError(err, t.addConfirmations(d, q.Confirmations), t.addFeedback(d), t.addCheckup(d), t.addImpact(p, d, q.Impact)); err != nil {
 			return nil, err
 		}
+		if d.Correction, err = t.correctionOf(c); err != nil {
+			return nil, err
+		}
 		claims, sessions := d.Mentions()
 		d.Known, err = t.known(p, claims, sessions)
 		reasons := t.dir.MayReadReasons(p, c)

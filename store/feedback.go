@@ -35,7 +35,7 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 		if f.Signal == review.SignalConfirm {
 			return o.confirmByID(c, f.Evidence)
 		}
-		if c.Withdraws(o.reader.Person.ID, f.Signal) {
+		if o.t.dir.Withdraws(o.reader.Person, c, f.Signal) {
 			// A reviewer's decision on it may be made and not yet recorded.
 			if c, err = o.t.current(c.ID); err != nil {
 				return Written{}, err
@@ -45,7 +45,7 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 			return Written{}, err
 		}
 		out, err := o.written(Receipt{Outcome: review.OutcomeRecorded, ID: c.ID})
-		if c.Withdraws(o.reader.Person.ID, f.Signal) {
+		if o.t.dir.Withdraws(o.reader.Person, c, f.Signal) {
 			out.Context += brief.Withdrawn
 		}
 		return out, err
@@ -84,7 +84,7 @@ func (o *door) report(c *review.Claim, f Feedback) error {
 		return err
 	}
 	event := review.Event{Kind: review.EventAsked, Actor: o.reader.Person.ID, Session: o.session.ID}
-	if c.Withdraws(event.Actor, f.Signal) && !t.dir.HasLeft(o.reader.Person, c) {
+	if t.dir.Withdraws(o.reader.Person, c, f.Signal) && !t.dir.HasLeft(o.reader.Person, c) {
 		event.Kind, event.Note = review.EventRetracted, f.Note
 		return t.amend(c.ID, event, func(s *review.Standing) { s.End(review.Rejected, "") })
 	}

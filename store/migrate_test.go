@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"hearsay/migrations"
@@ -36,4 +37,22 @@ func TestTheDatabaseIsCopiedBeforeItMigrates(t *testing.T) {
 	if was, is := before.Column(t, `SELECT slug FROM teams`)[0], s.Column(t, `SELECT slug FROM teams`)[0]; was != "payments" || is != "changed" {
 		t.Errorf("the copy has %q and the store %q", was, is)
 	}
+}
+
+// MarkWarningsAgain forgets which notices were warnings, and has the migration work that out.
+func (s *Store) MarkWarningsAgain(t testing.TB) {
+	t.Helper()
+	all, err := migrations.All()
+	for _, m := range all {
+		if _, rest, found := strings.Cut(m.SQL, "UPDATE notices SET warning"); found {
+			rest, _, _ = strings.Cut(rest, ";")
+			err = s.write(t.Context(), func(tx *tx) error {
+				return tx.execAll(statement{query: `UPDATE notices SET warning = FALSE`}, statement{query: `UPDATE notices SET warning` + rest})
+			})
+			if err == nil {
+				return
+			}
+		}
+	}
+	t.Fatalf("the migration did not run: %v", err)
 }

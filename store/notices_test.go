@@ -70,6 +70,9 @@ func TestAnAuthorWithdrawsOnlyTheirOwnCandidate(t *testing.T) {
 	reportWith(bob, id, review.SignalWrong, "")
 	reportWith(ann, id, review.SignalOutdated, "")
 	reportWith(ann, approved, review.SignalWrong, "")
+	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Payments, w.Ann.ID, ""))
+	reportWith(ann, id, review.SignalWrong, "")
+	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Payments, w.Ann.ID, review.RoleMember))
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 	standing(t, w.Claim(approved), review.Approved, review.ScopeRepo)
 
@@ -227,6 +230,20 @@ func TestWarnedSessionsAreNotMisled(t *testing.T) {
 	told(t, cat, review.NoticeReinstatement)
 	w.Owner.Do(review.ActionRevoke, id)
 	equal(t, "Cat's page", misledOn(w.Cat)[id], []string{"restated"})
+}
+
+func TestTheUpgradeTellsEarlierWarningsFromRetractions(t *testing.T) {
+	w := newWorld(t)
+	id := w.Ann.Begin("a", billing).Write(jdk("21")).ID
+	w.Bob.Begin("misled", billing).Recall("jdk version")
+	fork := w.Bob.Unseen("fork", billing).Register(review.Registration{Parent: "misled"})
+	w.Owner.Do(review.ActionRevoke, id)
+	w.Clock.Advance(time.Second)
+	fork.Recall("jdk version")
+	w.Bob.Begin("warned", billing).Recall("jdk version")
+
+	w.Store.MarkWarningsAgain(t)
+	equal(t, "misled", misledOn(w.Bob)[id], []string{"fork", "misled"})
 }
 
 func TestASessionIsWarnedOnce(t *testing.T) {

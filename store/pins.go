@@ -36,3 +36,13 @@ func (t *tx) leftOutPins(p *review.Person) ([]*review.Claim, error) {
 		return !c.PushedAtStart() || !t.dir.StateAt(c, t.now).Live() || !t.dir.MayRead(p, c)
 	}), err
 }
+
+func (t *tx) leftOutLeads(p *review.Person, team review.TeamID) (leads []lead, err error) {
+	pins, err := t.leftOutPins(p)
+	for _, c := range pins {
+		if c.Team == team {
+			leads = append(leads, lead{id: c.ID})
+		}
+	}
+	return leads, err
+}

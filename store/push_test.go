@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"hearsay/review"
 	"hearsay/store"
@@ -93,13 +94,16 @@ func TestAgentAndOwnerAreToldOfPinsThatDoNotFit(t *testing.T) {
 	mentions(t, got.Context, fmt.Sprint(left, " more pinned claims"))
 	equal(t, "within the budget", len(got.Context) <= store.DefaultBudget, true)
 	equal(t, "for the owner", leftOut(w.Owner), left)
+	digest, err := w.Store.Digest(t.Context(), w.Owner.ID, w.Payments)
+	w.Must(err)
+	equal(t, "in the digest", digest.LeftOut.Total, left)
 	equal(t, "for another team's owner", leftOut(w.Outsider), 0)
 	mentions(t, w.Bob.Begin("c", billing).Ask(store.Recall{Trigger: review.TriggerStart}).Context, "32 more pinned claims")
 
 	for _, id := range ids[10:] {
 		w.Owner.Do(review.ActionUnpin, id)
 	}
-	w.Clock.Advance(1e9)
+	w.Clock.Advance(time.Second)
 	omits(t, w.Bob.Begin("d", billing).Ask(atStart).Context, "Left out")
 	equal(t, "once they fit", leftOut(w.Owner), 0)
 }

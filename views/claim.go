@@ -136,7 +136,7 @@ func (p Claim) unchanged() bool {
 }
 
 func pinnedOnApproval(c *review.Claim) bool {
-	return c.Pinned || c.Kind == review.Rule && c.State != review.Approved
+	return c.Pinned || c.Kind == review.Rule && !c.PathRule() && c.State != review.Approved
 }
 
 // refutation finds, on the history's first page, the decision that rejected or

@@ -69,7 +69,7 @@ func (f Frame) StateBadges(c *review.Claim) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.Pinned && c.State.Live() {
+		if c.Pinned && c.State.Live() && !c.PathRule() {
 			templ_7745c5c3_Err = Badge(Neutral, "", "Pinned").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -234,9 +234,9 @@ var eventPhrases = map[string]string{
 	"revived": "brought it back", "held": "tripped the breaker", "cleared": "cleared a flag",
 	"disputed": "put it in conflict", "settled": "settled a conflict", "routed": "gave it to its team",
 	"resolved": "resolved a conflict", "merged": "merged it with a duplicate", "recounted": "recounted its confirmations",
-	"handed_over": "handed it to a new owner", "erased": "erased its words", "report": "reported it wrong",
+	"handed_over": "handed it to a new owner", "erased": "erased its words", "retracted": "withdrew it as wrong", "report": "reported it wrong",
 	"twin_revoked": "revoked it, because it says what a refuted claim said",
-	"reject": "rejected it", "dismiss": "dismissed it", "revoke": "revoked it", "reinstate": "reinstated it", "keep": "kept it",
+	"reject":       "rejected it", "dismiss": "dismissed it", "revoke": "revoked it", "reinstate": "reinstated it", "keep": "kept it",
 	"hold": "held it", "release": "released it", "reword": "reworded it", "pin": "pinned it", "unpin": "unpinned it",
 	"discount": "discounted a confirmation", "merge": "merged it", "propose": "proposed it to the team", "undo": "undid a decision",
 }

@@ -409,6 +409,12 @@ func (p Me) retraction(r desk.Retraction) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			if r.Correction.Has(review.Disputed) {
+				templ_7745c5c3_Err = Badge(Warn, "conflict", "Disputed").Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "</dd>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -456,7 +462,7 @@ func (p Me) retraction(r desk.Retraction) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = fact("And", choose(r.MoreSessions > 0, Count(r.MoreSessions, "earlier session")+", listed in the trace", "")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("And", choose(r.MoreSessions > 0, Count(r.MoreSessions, "more session")+", listed in the trace", "")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

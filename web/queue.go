@@ -95,6 +95,9 @@ func (s *Server) queuePage(r *request) error {
 	if r.target() == "detail" {
 		return r.render(p.Pane())
 	}
+	if p.LeftOut, err = s.store.LeftOutPins(r.ctx, r.Viewer.ID); err != nil {
+		return err
+	}
 	if p.Agents, err = s.store.Agents(r.ctx, r.Viewer.ID); err != nil {
 		return err
 	}

@@ -54,6 +54,8 @@ type Dossier struct {
 	Signals map[review.Signal]int
 	History Page[review.Event]
 	Impact  Impact
+	// Correction is what reinstating would withdraw, if anything.
+	Correction *review.Claim
 	// Checkup is nil until `hearsay check` has reported on the claim.
 	Checkup *review.Checkup
 }

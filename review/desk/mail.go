@@ -90,12 +90,12 @@ type Hold struct {
 type Digest struct {
 	Team *review.Team
 
-	Waiting, Conflicts, Unreviewed, Misled, Helped, Expiring Shortlist
+	Waiting, Conflicts, Unreviewed, Misled, Helped, Expiring, LeftOut Shortlist
 }
 
 // Empty reports whether there is nothing to tell.
 func (d *Digest) Empty() bool {
-	return len(d.Waiting.Lines)+len(d.Conflicts.Lines)+len(d.Unreviewed.Lines)+len(d.Misled.Lines)+len(d.Helped.Lines)+len(d.Expiring.Lines) == 0
+	return len(d.Waiting.Lines)+len(d.Conflicts.Lines)+len(d.Unreviewed.Lines)+len(d.Misled.Lines)+len(d.Helped.Lines)+len(d.Expiring.Lines)+len(d.LeftOut.Lines) == 0
 }
 
 // Shortlist is the first few of Total.

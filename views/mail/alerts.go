@@ -97,13 +97,31 @@ func (c composer) reinstatements() Message {
 	section := Section{More: c.more(c.More, "/me")}
 	for _, r := range c.Changes {
 		line := c.change(r)
-		if line.Tag, line.Tone = "Stands again", views.Good; r.Claim != nil && r.Claim.State.Refuted() {
-			line.Tag, line.Tone = "Retracted again since", views.Bad
-		}
+		line.Tag, line.Tone = c.reinstated(r.Claim)
 		section.Lines = append(section.Lines, line)
 	}
 	m.Subject, m.Sections = "Hearsay: "+strings.ToLower(m.Title), []Section{section}
 	return m
+}
+
+// reinstated says where a claim stands by the time that the mail is written.
+func (c composer) reinstated(claim *review.Claim) (string, views.Tone) {
+	if claim == nil {
+		return "Reinstated", views.Neutral
+	}
+	switch state := c.Dir.StateAt(claim, c.Now); {
+	case state.Refuted():
+		return "Retracted again since", views.Bad
+	case state == review.Superseded:
+		return "Reinstated, but replaced", views.Neutral
+	case !state.Live():
+		return "Reinstated, but expired", views.Neutral
+	case claim.Has(review.Disputed):
+		return "Reinstated, but disputed", views.Warn
+	case claim.Has(review.Held):
+		return "Reinstated, but held", views.Warn
+	}
+	return "Stands again", views.Good
 }
 
 func (c composer) change(r desk.Retraction) Line {

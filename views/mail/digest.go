@@ -31,6 +31,7 @@ func (c composer) digest() Message {
 		{"Open conflicts", "Two claims disagree, and nobody has said which is right.", views.Link(queue, "reason", "conflict"), d.Conflicts, c.conflict},
 		{"Unreviewed", "Agents are given these, and nobody has checked them. Most delivered first.", views.Link(queue, "tab", "unreviewed"), d.Unreviewed, c.unreviewed},
 		{"Expiring within a week", "Extend what is still true. The rest needs nothing.", views.Link("/claims", "team", slug), d.Expiring, c.expiring},
+		{"Pinned, but left out", "Sessions start without these, for lack of room. Unpin or shorten some.", queue, d.LeftOut, c.leftOut},
 		{"Misled this week", "The sessions that had these are told.", views.Link("/insights/reach", "team", slug), d.Misled, c.misled},
 		{"Helped this week", "As the sessions themselves reported.", views.Link("/insights/funnel", "team", slug), d.Helped, c.helped},
 	} {
@@ -139,4 +140,8 @@ func (c composer) misled(line *Line, l desk.DigestLine) {
 
 func (c composer) helped(line *Line, l desk.DigestLine) {
 	line.Meta = []string{"helped " + views.Count(l.Count, "session"), "by " + c.name(l.Author)}
+}
+
+func (c composer) leftOut(line *Line, l desk.DigestLine) {
+	line.Meta = []string{c.repo(l.Repo), "owned by " + c.name(l.Owner)}
 }
