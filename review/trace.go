@@ -21,6 +21,19 @@ func (t *Trace) SessionIDs() []SessionID {
 	return ids
 }
 
+// Holders lists the sessions of a first hop that surely had the claim. That leaves
+// out those that are exposed only for want of a known ancestry, and their forks.
+func (t *Trace) Holders() []SessionID {
+	var ids []SessionID
+	sure := map[SessionID]bool{}
+	for _, s := range t.Sessions {
+		if s.Via != ViaPerson && (s.Via != ViaParent || sure[s.From]) {
+			ids, sure[s.Session] = append(ids, s.Session), true
+		}
+	}
+	return ids
+}
+
 // ClaimIDs lists the trace's claims.
 func (t *Trace) ClaimIDs() []ClaimID {
 	ids := make([]ClaimID, len(t.Claims))

@@ -165,7 +165,7 @@ func (t *tx) misledSessions(x *mailCause) (listed []desk.Exposed, more int, err 
 	}
 	trace.Sessions = slices.DeleteFunc(trace.Sessions, func(r review.Reached) bool { return r.Seq > x.seq })
 	sessions, err := list(t, sessionFields, `SELECT `+sessionColumns+` FROM sessions WHERE id IN (?) AND person_id IN (?)
-		ORDER BY EXISTS (SELECT 1 FROM commits WHERE session_id = sessions.id) DESC, id DESC`, trace.SessionIDs(), x.people)
+		ORDER BY EXISTS (SELECT 1 FROM commits WHERE session_id = sessions.id) DESC, id DESC`, trace.Holders(), x.people)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -232,6 +232,17 @@ func TestWarnedSessionsAreNotMisled(t *testing.T) {
 	equal(t, "Cat's page", misledOn(w.Cat)[id], []string{"restated"})
 }
 
+func TestAForkOfADoubtfulSessionIsNotListedAsMisled(t *testing.T) {
+	w := newWorld(t)
+	id := w.Ann.Begin("a", billing).Write(jdk("21")).ID
+	w.Bob.Begin("given", billing).Recall("jdk version")
+	w.Bob.Unseen("resumed", billing).Register(review.Registration{Start: review.StartResume})
+	fork := w.Bob.Unseen("fork", billing).Register(review.Registration{Parent: "resumed"})
+	w.Owner.Do(review.ActionRevoke, id)
+	equal(t, "misled", misledOn(w.Bob)[id], []string{"given"})
+	told(t, fork)
+}
+
 func TestTheUpgradeTellsEarlierWarningsFromRetractions(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(jdk("21")).ID

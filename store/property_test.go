@@ -3,7 +3,6 @@ package store_test
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,14 +31,16 @@ func TestRandomHistories(t *testing.T) {
 		h := newHistory(oneCase{t, rt}, rt)
 		rt.Repeat(map[string]func(*rapid.T){
 			"begin": h.begin, "begin another": h.begin, "end": h.end,
-			"write": h.write, "write more": h.write, "write again": h.write, "contradict oneself": h.contradictOneself, "import": h.importLine,
+			"write": h.write, "write more": h.write, "write again": h.write, "contradict oneself": h.contradictOneself, "import": h.importFile,
 			"recall": h.recall, "recall more": h.recall, "recall unattributed": h.recallUnattributed, "read": h.read, "confirm by id": h.confirmByID,
 			"decide": h.decide, "reword": h.reword, "revoke and reinstate": h.revokeAndReinstate,
+			"import again": h.importFile, "reinstate over a correction": h.reinstateOverCorrection, "report": h.report, "reorganise": h.reorganise,
 			"":                  h.noteRefutations,
 			"refresh the graph": func(t *rapid.T) { h.Store.RefreshGraph(h.T, pick(t, "size", 3, 1000, 1000)) },
 		})
 		h.checkLog()
 		h.checkTraces()
+		h.checkBlame()
 	})
 }
 
@@ -60,19 +61,25 @@ type history struct {
 	// confirmed holds each session's confirmations, which count once.
 	confirmed map[string]bool
 	markers   int
+	// files holds each instruction file as it was last imported.
+	files map[string][]line
 }
 
 var subjects = []string{"apple", "birch", "cedar", "daisy"}
 
 func newHistory(t testing.TB, rt *rapid.T) *history {
 	h := &history{
-		World: storetest.NewWorld(t), blind: map[string]bool{}, confirmed: map[string]bool{},
-		model: model{sessions: map[string]*modelSession{}, claims: map[review.ClaimID]*modelClaim{}, filed: map[string][]review.ClaimID{}},
+		World: storetest.NewWorld(t), blind: map[string]bool{}, confirmed: map[string]bool{}, files: map[string][]line{},
+		model: model{sessions: map[string]*modelSession{}, claims: map[review.ClaimID]*modelClaim{}, aliases: map[string]string{}},
 	}
 	h.state = func(id review.ClaimID) review.State { return h.Claim(id).State }
 	h.Policy("breaker_limit", "3")
 	// Corroboration follows from other flags, and is no part of a revocation.
 	h.Policy("confirmations_needed", "100")
+	// A repository may move to platform, where the owner still decides and Bob still works.
+	h.Must(h.Store.SetPolicy(t.Context(), store.Operator(), h.Platform, map[string]string{"breaker_limit": "3", "confirmations_needed": "100"}))
+	h.Must(h.Store.SetRole(t.Context(), store.Operator(), h.Platform, h.Owner.ID, review.RoleOwner))
+	h.Must(h.Store.SetRole(t.Context(), store.Operator(), h.Platform, h.Bob.ID, review.RoleMember))
 	h.begin(rt)
 	return h
 }
@@ -129,15 +136,16 @@ func (h *history) end(t *rapid.T) {
 // saw gives the model each claim whose words are anywhere in a response.
 func (h *history) saw(known *modelSession, answer store.Answer, shown ...store.Shown) (ids []review.ClaimID) {
 	known.ended = false
+	h.checkMarked(answer, shown)
 	text := answer.Context + fmt.Sprint(answer.Notices)
 	for _, s := range shown {
 		if s.Claim != nil {
-			text += s.Claim.Text
+			text += "[" + string(s.ID) + "]: " + s.Claim.Text
 		}
 	}
 	for _, id := range h.order {
-		if strings.Contains(text, h.claims[id].marker) {
-			h.deliver(known, id, h.state(id).Live())
+		if strings.Contains(text, h.claims[id].marker) && (!h.sharesWords(id) || introduces(text, id)) {
+			h.deliver(known, id)
 			ids = append(ids, id)
 		}
 	}
@@ -175,6 +183,9 @@ func (h *history) contradictOneself(t *rapid.T) {
 	if old.State.Live() && pick(t, "approved first", true, false) {
 		h.Owner.Do(review.ActionApprove, old.ID)
 	}
+	if old.Session == 0 {
+		return // A reviewer wrote it.
+	}
 	key := h.Store.Column(h.T, `SELECT key FROM sessions WHERE id = ?`, old.Session)[0]
 	marker := h.marker()
 	d := observed(old.Subject, old.Property, fmt.Sprint("shade ", h.markers))
@@ -184,17 +195,17 @@ func (h *history) contradictOneself(t *rapid.T) {
 
 func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 	known := h.sessions[s.Key]
-	promoted := h.Store.Column(h.T, `SELECT id || scope FROM claims WHERE state = 'approved' ORDER BY seq`)
+	promoted := h.approved()
 	got, err := s.TryWrite(d)
-	h.same("approved claims after an agent's write", h.Store.Column(h.T, `SELECT id || scope FROM claims WHERE state = 'approved' ORDER BY seq`), promoted)
+	h.same("approved claims after an agent's write", h.approved(), promoted)
 	if review.CodeOf(err) != review.Invalid {
 		h.Must(err)
 	}
 	switch {
 	case got.Outcome.Stored():
-		h.add(got.ID, &modelClaim{marker: marker, family: h.Claim(got.ID).Family, carries: maps.Clone(known.exposed)})
-		h.steps = append(h.steps, step{session: known, wrote: got.ID})
-		h.own(known, got.ID, true)
+		h.add(got.ID, &modelClaim{marker: marker, family: h.Claim(got.ID).Family})
+		h.record(step{session: known, wrote: got.ID})
+		h.record(step{session: known, met: got.ID, own: true})
 	case got.Outcome != "":
 		h.restated(s, got)
 	}
@@ -205,32 +216,20 @@ func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 
 func (h *history) restated(s *storetest.Session, got store.Written) {
 	known := h.sessions[s.Key]
-	clean := !known.exposed.toAny(h.family(got.ID))
+	clean := !h.exposed(s.Key, got.ID)
 	key := s.Key + string(h.claims[got.ID].family)
 	// A blind session's second answer is an echo too, which the model leaves open.
 	if !h.confirmed[key] && (!h.blind[s.Key] || !clean) {
 		h.same("independence of "+s.Key, got.Independent, clean)
 	}
 	h.confirmed[key] = true
-	h.own(known, got.ID, got.Outcome != review.OutcomeRefuted)
-}
-
-func (h *history) importLine(t *rapid.T) {
-	s, known := h.session(t)
-	d, marker := h.draft(t)
-	got, err := h.Store.Import(h.T.Context(), store.Import{Call: s.Call(), Path: marker + ".md", Drafts: []review.Draft{d}})
-	h.Must(err)
-	id := got.Claims[0]
-	if got.Created > 0 {
-		h.add(id, &modelClaim{marker: marker, family: h.Claim(id).Family})
-		h.own(known, id, true)
-	}
-	h.filed[s.Repo] = append(h.filed[s.Repo], id)
-	h.saw(known, got.Answer)
+	h.record(step{session: known, met: got.ID, own: true, warned: got.Outcome == review.OutcomeRefuted})
 }
 
 func (h *history) ask(t *rapid.T, s *storetest.Session) store.Recalled {
-	return s.Ask(store.Recall{Query: pick(t, "subject", subjects...), Limit: pick(t, "limit", 1, 1, 10), MaxBytes: pick(t, "budget", 0, 0, 700)})
+	got := s.Ask(store.Recall{Query: pick(t, "subject", subjects...), Limit: pick(t, "limit", 1, 1, 10), MaxBytes: pick(t, "budget", 0, 0, 700)})
+	h.checkNoRefutedStatement(s, got)
+	return got
 }
 
 func (h *history) recall(t *rapid.T) {
@@ -249,7 +248,7 @@ func (h *history) recallUnattributed(t *rapid.T) {
 	for _, id := range h.saw(h.sessions[key], got.Answer, got.Claims...) {
 		for _, known := range h.sessionsOf(p.ID) {
 			if !known.ended {
-				h.deliver(known, id, h.state(id).Live())
+				h.deliver(known, id)
 			}
 		}
 	}
@@ -273,7 +272,7 @@ func (h *history) confirmByID(t *rapid.T) {
 	h.same("independence by id", got.Independent, false)
 	if got.Outcome != "" {
 		h.confirmed[s.Key+string(h.claims[got.ID].family)] = true
-		h.own(known, got.ID, got.Outcome != review.OutcomeRefuted)
+		h.record(step{session: known, met: got.ID, own: true, warned: got.Outcome == review.OutcomeRefuted})
 	}
 	h.saw(known, got.Answer, got.Claim)
 }
@@ -297,8 +296,8 @@ func (h *history) reword(t *rapid.T) {
 	id := h.decidable(t, review.ActionReword)
 	marker := h.marker()
 	next := h.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: h.Claim(id).Subject + " " + marker}).Next
-	h.add(next, &modelClaim{marker: marker, family: h.claims[id].family, carries: h.claims[id].carries})
-	h.steps = append(h.steps, step{wrote: next, reworded: id})
+	h.add(next, &modelClaim{marker: marker, family: h.claims[id].family})
+	h.record(step{wrote: next, reworded: id})
 }
 
 func (h *history) standings() map[review.ClaimID]string {
@@ -352,9 +351,12 @@ func (h *history) checkLog() {
 	}
 	logged := h.Store.Column(h.T, `SELECT CASE WHEN unattributed THEN 'unattributed ' || person_id ELSE key END || ' ' || claim_id
 		FROM deliveries JOIN sessions ON id = session_id WHERE is_first`)
-	slices.Sort(want)
-	slices.Sort(logged)
-	h.same("deliveries", logged, want)
+	h.same("deliveries that were logged and not shown, and the reverse", [2][]string{missing(logged, want), missing(want, logged)}, [2][]string{{}, {}})
+	h.same("first deliveries", len(logged), len(want))
+}
+
+func missing(all, from []string) []string {
+	return slices.DeleteFunc(append([]string{}, all...), func(item string) bool { return slices.Contains(from, item) })
 }
 
 func (h *history) checkTraces() {
@@ -363,10 +365,7 @@ func (h *history) checkTraces() {
 		h.Must(err)
 		sessions, claims := map[string]int{}, map[review.ClaimID]int{}
 		for _, s := range traced.Sessions {
-			if strings.HasPrefix(s.Key, "(unattributed") {
-				s.Key = fmt.Sprint("unattributed ", s.Person)
-			}
-			sessions[s.Key] = s.Hops
+			sessions[modelKey(s.Key, s.Person)] = s.Hops
 		}
 		for _, c := range traced.Claims {
 			claims[c.Claim] = c.Hops

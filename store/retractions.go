@@ -106,13 +106,7 @@ func (t *tx) notifyHolders(c *review.Claim, trace review.Trace, kind review.Noti
 			replacer = next.Session
 		}
 	}
-	var holders []review.SessionID
-	for _, s := range trace.Sessions {
-		if s.Via != review.ViaPerson && s.Session != replacer {
-			holders = append(holders, s.Session)
-		}
-	}
-	holders, err := column[review.SessionID](t, `SELECT id FROM sessions WHERE id IN (?) AND NOT blind ORDER BY id`, holders)
+	holders, err := column[review.SessionID](t, `SELECT id FROM sessions WHERE id IN (?) AND id <> ? AND NOT blind ORDER BY id`, trace.Holders(), replacer)
 	if err != nil {
 		return err
 	}
