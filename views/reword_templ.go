@@ -75,15 +75,15 @@ func (p Claim) reword(form Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "applies_to", Label: "Applies to", Value: p.AppliesTo}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "applies_to", Rows: 1, Label: "Applies to", Value: p.AppliesTo}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "except", Label: "Except", Value: p.Except}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "except", Rows: 1, Label: "Except", Value: p.Except}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "revalidate_after", Label: "Check again after", Value: p.RevalidateAfter}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "revalidate_after", Rows: 1, Label: "Check again after", Value: p.RevalidateAfter}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

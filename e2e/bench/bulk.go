@@ -18,7 +18,7 @@ var bulkOperations = []string{"import", "approval of a file", "sweep", "undo of 
 
 // bulk times the operations on many claims at two sizes, and how long each keeps other writers out.
 func (b *bench) bulk() error {
-	small, large := b.large/200, b.large/20
+	const small, large = 500, 5000
 	var took, held [2][]time.Duration
 	for i, n := range []int{small, large} {
 		err := with(b.hearsay(b.backup(b.medium)))(func(s *server) (err error) {
