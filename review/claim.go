@@ -199,6 +199,11 @@ func (s *Standing) Prospect() Scope {
 	return s.Sought().AtMost(ScopeTeam)
 }
 
+// Roams reports whether the claim reaches, or asks to reach, beyond its own repository.
+func (s *Standing) Roams() bool {
+	return s.Private() || s.Sought().Wider(ScopeRepo) || len(s.Repos) > 0
+}
+
 // AsRequested is a copy of the claim with its Prospect granted.
 func (c *Claim) AsRequested() *Claim {
 	wider := *c

@@ -130,3 +130,12 @@ func (d *Directory) Restated(c, draft *Claim, independent bool, now time.Time) S
 	}
 	return s
 }
+
+// OpenQuestion reports whether a blind session's answer could help to
+// corroborate the claim. filed is set if the session can read it in the
+// repository's instruction file, and own holds its person's confirmations of it.
+func (d *Directory) OpenQuestion(r Reader, c *Claim, filed bool, own []Confirmation, now time.Time) bool {
+	q := c.Question()
+	return c.AwaitsWitnesses() && d.StateAt(c, now).Live() && q.Subject != "" && q.Property != "" && c.Value != "" && !filed &&
+		c.Author != r.Person.ID && r.Person.In(c.Team) && d.Reaches(c, c.Prospect(), r.Person, r.Repo) && d.Witnesses(c, own) == 0
+}

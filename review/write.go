@@ -186,21 +186,6 @@ func (c *Claim) Inherit(old Neighbour) {
 	}
 }
 
-// RestsOnContext reports whether a write is based, without saying so, on each
-// claim that its session was given and whose subject it Mentions.
-func (c *Claim) RestsOnContext() bool {
-	return (c.Kind == Status || c.Kind == Decision) && c.Origin == nil
-}
-
-// Mentions reports whether the claim's text names a subject.
-func (c *Claim) Mentions(subject string) bool { return match.Mentions(c.Text, subject) }
-
-// Overtakes reports whether rival, in an open conflict with a live premise,
-// claims to be its successor.
-func Overtakes(rival, premise *Claim, dispute Dispute) bool {
-	return !dispute.Quiet && rival.Seq > premise.Seq && (rival.Supersedes == premise.ID || dispute.Definite && premise.Kind == Status)
-}
-
 // Suspects picks which of the claims written after exposure to a refuted claim
 // are flagged, related ones first. Past the limit, only those are.
 func (d *Directory) Suspects(refuted *Claim, written []*Claim) []*Claim {

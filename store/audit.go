@@ -53,7 +53,7 @@ func (s *Store) Audit(ctx context.Context, viewer review.PersonID, q desk.AuditQ
 func (s *Store) Token(ctx context.Context, viewer review.PersonID, id review.TokenID) (token review.Token, manages bool, err error) {
 	err = s.read(ctx, func(t *tx) error {
 		found, err := t.one(`SELECT `+tokenColumns+` FROM tokens WHERE id = ?`, args{id}, tokenFields(&token)...)
-		if manages = found && t.answersFor(As(viewer), t.dir.Person(token.Person)); err != nil || manages {
+		if manages = found && t.dir.ManagesTokens(review.As(viewer), t.dir.Person(token.Person)); err != nil || manages {
 			return err
 		}
 		var wrote review.ClaimID

@@ -86,7 +86,7 @@ func (t *tx) bulkResult(p *review.Person, id review.BulkID) (desk.Bulk, error) {
 	if err != nil {
 		return b, err
 	}
-	if !found || b.Actor != p.ID && !p.Admin {
+	if !found || !p.OwnsDecision(b.Actor) {
 		return b, review.Refuse(review.NotFound, "There is no such decision that you may see.").Try("Check the link.")
 	}
 	var action review.Action

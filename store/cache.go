@@ -125,6 +125,9 @@ func (c *claimCache) adopt(p preloaded) {
 
 // form returns a claim's parsed statement.
 func (t *tx) form(c *review.Claim) *match.Form {
+	if t.w == nil {
+		return match.Parse(c.Statement())
+	}
 	entry := t.w.cache.entries[c.ID]
 	if entry == nil {
 		return match.Parse(c.Statement())
@@ -138,3 +141,6 @@ func (t *tx) form(c *review.Claim) *match.Form {
 	}
 	return entry.form
 }
+
+// relation compares two claims' statements.
+func (t *tx) relation(a, b *review.Claim) match.Relation { return match.Compare(t.form(a), t.form(b)) }

@@ -30,10 +30,29 @@ func (t *tx) replace(before, after *review.Claim, event review.Event) error {
 	if err := t.save(before, after, event); err != nil {
 		return err
 	}
-	return t.aftermath(before, after)
+	return t.followUp(transition{before, after})
 }
 
-func (t *tx) aftermath(before, c *review.Claim) error {
+// transition is a change that has been saved, and whose effects are still owed.
+type transition struct{ before, after *review.Claim }
+
+// followUp lists the effects of some changes and works the list off. A change
+// that an effect makes only joins the list, so nothing here recurses.
+func (t *tx) followUp(changes ...transition) error {
+	working := len(t.owed) > 0
+	if t.owed = append(t.owed, changes...); working {
+		return nil
+	}
+	defer func() { t.owed = nil }()
+	for i := 0; i < len(t.owed); i++ {
+		if err := t.applyEffects(t.owed[i].before, t.owed[i].after); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tx) applyEffects(before, c *review.Claim) error {
 	a := review.AftermathOf(&before.Standing, &c.Standing)
 	steps := []struct {
 		due bool
@@ -97,20 +116,6 @@ func (t *tx) clearFlagsOf(cause review.ClaimID, lift func(*review.Standing, revi
 		func(c *review.Claim) error {
 			return t.amend(c.ID, review.Event{Kind: review.EventCleared, Other: cause}, func(s *review.Standing) { lift(s, cause) })
 		})
-}
-
-// noteInheritedFlags records each flag that a new claim was born with, which
-// is how clearFlagsOf finds it.
-func (t *tx) noteInheritedFlags(c *review.Claim) error {
-	for _, cause := range c.Causes() {
-		err := t.record(review.Event{
-			Kind: review.EventFlagged, Claim: c.ID, Other: cause, Team: c.Team, Version: c.Version, Before: &c.Standing, After: &c.Standing,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // current loads a claim that is about to change, first recording a bulk

@@ -127,7 +127,7 @@ func (t *tx) create(c *review.Claim, event review.Event) error {
 		c.Independent, c.Echoes, c.Erased, c.Author, c.Agent, c.Token, c.Session, c.Repo, c.Outsider, c.CreatedAt,
 		c.Source.Session, c.Source.Seq, c.Family, c.Line, c.Supersedes, asJSON(c.BasedOn), c.Import, asJSON(c.Origin),
 		c.Subject, c.Property, c.Value, c.Text, c.Why, asJSON(c.Notes), asJSON(c.Grounds),
-		match.Key(c.Subject), match.Key(c.Property), roams(c),
+		match.Key(c.Subject), match.Key(c.Property), c.Roams(),
 	}
 	err := t.execAll(
 		statement{`INSERT INTO claims (` + claimColumns + `, subject_key, property_key, roams) VALUES ` + placeholders(1, len(values)), values},
@@ -137,7 +137,14 @@ func (t *tx) create(c *review.Claim, event review.Event) error {
 		return err
 	}
 	t.bump(c.ID)
-	return t.saved(nil, c, event)
+	err = t.saved(nil, c, event)
+	// These events are how the flags that it was born with are found when their cause comes back.
+	for _, cause := range c.Causes() {
+		if err == nil {
+			err = t.record(review.Event{Kind: review.EventFlagged, Claim: c.ID, Other: cause, Team: c.Team, Version: c.Version, Before: &c.Standing, After: &c.Standing})
+		}
+	}
+	return err
 }
 
 // save stores the parts of a claim that can change, with the event that
@@ -149,7 +156,7 @@ func (t *tx) save(before, c *review.Claim, event review.Event) error {
 	err := t.exec(`UPDATE claims SET version = ?, state = ?, scope = ?, requested = ?, team_id = ?, owner_id = ?, pinned = ?, expires_at = ?,
 			marks = ?, roams = ?, independent = ?, echoes = ?, repo_id = ?, outsider = ?, family_id = ? WHERE seq = ?`,
 		c.Version, c.State, c.Scope, c.Requested, c.Team, c.Owner, c.Pinned, c.ExpiresAt,
-		asJSON(c.Marks), roams(c), c.Independent, c.Echoes, c.Repo, c.Outsider, c.Family, c.Seq)
+		asJSON(c.Marks), c.Roams(), c.Independent, c.Echoes, c.Repo, c.Outsider, c.Family, c.Seq)
 	if err != nil {
 		return err
 	}
@@ -179,8 +186,4 @@ func (t *tx) saved(before, c *review.Claim, event review.Event) error {
 		return err
 	}
 	return t.requeue(before, c, event.Kind)
-}
-
-func roams(c *review.Claim) bool {
-	return c.Private() || c.Sought().Wider(review.ScopeRepo) || len(c.Repos) > 0
 }

@@ -21,42 +21,57 @@ func (t *tx) witnesses(id review.ClaimID) ([]review.Confirmation, error) {
 	return t.confirmationsWhere(`f.claim_id = ? AND f.independent`, id)
 }
 
-// restate records that the door's session agrees with an existing claim, and
-// reports whether it did so independently. draft is what the session wrote.
-// doubt, if set, makes it an echo whatever the log says.
-func (o *door) restate(id review.ClaimID, draft *review.Claim, doubt review.Via) (independent bool, err error) {
-	t := o.t
+// confirmed is what a session's agreement came to. Only its first is fresh.
+type confirmed struct{ independent, fresh bool }
+
+// agree settles a session's write that says what an existing claim says. doubt,
+// if set, makes it an echo whatever the log says.
+func (o *door) agree(id review.ClaimID, draft *review.Claim, doubt review.Via) (Receipt, error) {
+	c, err := o.t.current(id)
+	var f confirmed
+	if err == nil && o.session.ID != c.Session {
+		f.independent, f.fresh, err = o.confirm(c, draft.Evidence, doubt)
+	}
+	if err != nil {
+		return Receipt{}, err
+	}
+	return o.t.restate(id, draft, f)
+}
+
+// restate applies to a claim what follows from its being written again as draft.
+func (t *tx) restate(id review.ClaimID, draft *review.Claim, f confirmed) (Receipt, error) {
 	c, err := t.current(id)
 	if err != nil {
-		return false, err
+		return Receipt{}, err
 	}
-	fresh := false
-	if o.session.ID != 0 && o.session.ID != c.Session {
-		if independent, fresh, err = o.confirm(c, draft.Evidence, doubt); err != nil {
-			return false, err
-		}
-	}
-	event := review.Event{Kind: review.EventAsked, Actor: o.reader.Person.ID, Session: o.session.ID}
-	next := t.dir.Restated(c, draft, independent && fresh, t.now)
-	if next.State != c.State {
-		event.Kind = review.EventRevived
-	}
-	if err := t.amend(id, event, func(s *review.Standing) { *s = next }); err != nil {
-		return false, err
-	}
+	receipt := Receipt{Outcome: review.OutcomeConfirmed, ID: id, Independent: f.independent}
+	event := review.Event{Kind: review.EventAsked, Actor: draft.Author, Session: draft.Session}
+	next := t.dir.Restated(c, draft, f.independent && f.fresh, t.now)
 	switch {
-	case c.State.Refuted() && fresh:
-		event.Kind = review.EventRestated
-		if c, err = t.claim(id); err == nil {
-			err = t.change(c, c.Standing, event)
+	case c.State.Refuted():
+		if receipt.Outcome, event.Kind = review.OutcomeRefuted, review.EventRestated; f.fresh {
+			err = t.change(c, next, event)
 		}
-	case fresh:
-		event.Kind = review.EventConfirmed
-		err = t.recount(id, event)
-	case c.Independent > 0:
-		err = t.corroborate(id)
+	case next.State != c.State:
+		event.Kind = review.EventRevived
+		fallthrough
+	default:
+		if err = t.amend(id, event, func(s *review.Standing) { *s = next }); err == nil && f.fresh {
+			event.Kind = review.EventConfirmed
+			err = t.recount(id, event)
+		} else if err == nil && c.Independent > 0 {
+			err = t.corroborate(id)
+		}
 	}
-	return independent, err
+	if err != nil || draft.Supersedes == "" || draft.Outsider {
+		return receipt, err
+	}
+	// The writer also says that the statement replaces another: a person decides.
+	x, err := t.pair(id, draft.Supersedes)
+	if x != nil {
+		receipt.Conflicts = []review.Dispute{x.Side(id)}
+	}
+	return receipt, err
 }
 
 // confirm stores a session's one confirmation of a claim, settling its lineage

@@ -6,11 +6,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
-	"hearsay/review/search"
 )
-
-// neighbourCount is how many of the most alike claims a statement is compared with.
-const neighbourCount = 30
 
 const conflictColumns = `id, a, b, definite, quiet, opened_at, resolution, resolved_by, resolved_at`
 
@@ -31,42 +27,6 @@ func noSuchConflict() error {
 	return review.Refuse(review.NotFound, "There is no such conflict that you may see.").Try("Check the link.")
 }
 
-// neighbours compares a claim with the most alike on some shelves, and with
-// those of the same subject and property, however they are worded.
-func (t *tx) neighbours(c *review.Claim, shelves []search.Shelf, everywhere bool) ([]review.Neighbour, error) {
-	if err := t.needIndex(); err != nil {
-		return nil, err
-	}
-	ids := hitIDs(t.s.index.Similar(c.Text, shelves, neighbourCount))
-	if s := c.Statement(); s.Subject != "" && s.Property != "" {
-		alike, err := t.sameProperty(c, everywhere)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, alike...)
-	}
-	claims, err := t.claimList(append(ids, c.Supersedes))
-	form := t.form(c)
-	var near []review.Neighbour
-	for _, other := range claims {
-		if relation := match.Compare(form, t.form(other)); other.ID != c.ID && (relation != match.Unrelated || other.ID == c.Supersedes) {
-			near = append(near, review.Neighbour{Claim: other, Relation: relation})
-		}
-	}
-	return near, err
-}
-
-// sameProperty lists the claims with c's subject and property: those that are
-// promoted or have its value, and of the others the newest.
-func (t *tx) sameProperty(c *review.Claim, everywhere bool) ([]review.ClaimID, error) {
-	const others = 100
-	const rows = `SELECT id FROM claims WHERE subject_key = ? AND property_key = ? AND (repo_id = ? OR roams OR ?) AND `
-	key := args{match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere}
-	return column[review.ClaimID](t, rows+`(state IN ('approved', 'corroborated') OR state <> 'superseded' AND lower(replace(value, ' ', '')) = lower(replace(?, ' ', '')))
-		UNION ALL SELECT id FROM (`+rows+`state <> 'superseded' ORDER BY repo_id <> ?, state <> 'candidate', seq DESC LIMIT ?) AS newest`,
-		slices.Concat(key, args{c.Value}, key, args{c.Repo, others})...)
-}
-
 // recheck looks for contradictions over a claim's new audience. An equal
 // statement there is proposed as a merge.
 func (t *tx) recheck(id review.ClaimID) error {
@@ -74,7 +34,7 @@ func (t *tx) recheck(id review.ClaimID) error {
 	if err != nil || !c.State.Live() {
 		return err
 	}
-	near, err := t.neighbours(c, t.dir.ShelvesAround(c, review.RackLive, review.RackSought), roams(c))
+	near, err := t.neighbours(c, t.dir.ShelvesAround(c, review.RackLive, review.RackSought), c.Roams())
 	if err != nil {
 		return err
 	}
@@ -179,7 +139,7 @@ func (t *tx) pair(id, rivalID review.ClaimID) (*review.Conflict, error) {
 	if err != nil || rival == nil || id == rivalID || !c.State.Live() || !t.dir.StateAt(rival, t.now).Live() || c.Private() != rival.Private() {
 		return nil, err
 	}
-	return t.openConflict(id, review.NewClash(c, review.Neighbour{Claim: rival, Relation: match.Compare(t.form(c), t.form(rival))}))
+	return t.openConflict(id, review.NewClash(c, review.Neighbour{Claim: rival, Relation: t.relation(c, rival)}))
 }
 
 // lapse ends those of a claim's open conflicts whose rival no longer matters.
@@ -239,7 +199,7 @@ func (t *tx) reopenConflicts(ended *review.Claim) error {
 	}
 	// Claims that say the same, as after an undone merge, are no rivals.
 	back, err := t.claim(ended.ID)
-	if err == nil && back.MergeTarget() != successor.ID && match.Compare(t.form(back), t.form(successor)) != match.Same {
+	if err == nil && back.MergeTarget() != successor.ID && t.relation(back, successor) != match.Same {
 		_, err = t.pair(ended.ID, successor.ID)
 	}
 	return err
@@ -335,18 +295,14 @@ type move struct {
 // changeTogether saves every claim before any consequence follows, so that no
 // check sees the decision half made.
 func (t *tx) changeTogether(event review.Event, moves ...move) error {
-	after := make([]*review.Claim, len(moves))
+	changes := make([]transition, len(moves))
 	for i, m := range moves {
-		after[i] = new(*m.claim)
-		after[i].Standing, event.Other = m.next, m.other
-		if err := t.save(m.claim, after[i], event); err != nil {
+		after := *m.claim
+		after.Standing, event.Other = m.next, m.other
+		if err := t.save(m.claim, &after, event); err != nil {
 			return err
 		}
+		changes[len(moves)-1-i] = transition{m.claim, &after}
 	}
-	for i, m := range slices.Backward(moves) {
-		if err := t.aftermath(m.claim, after[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.followUp(changes...)
 }

@@ -142,12 +142,8 @@ func (t *tx) succeed(c *review.Claim, ruling review.Ruling, event review.Event) 
 	if err := t.create(next, born); err != nil {
 		return err
 	}
-	if reworded {
-		err := t.noteInheritedFlags(next)
-		if err == nil && !next.Reverses(c) {
-			err = t.carryOver(c, next.ID, event.Decision)
-		}
-		if err != nil {
+	if reworded && !next.Reverses(c) {
+		if err := t.carryOver(c, next.ID, event.Decision); err != nil {
 			return err
 		}
 	}
@@ -171,7 +167,7 @@ func (t *tx) inheritConflicts(old *review.Claim, successor review.ClaimID) error
 			return err
 		}
 		// A successor that has come round to its rival's statement has no quarrel with it.
-		if len(sides) < 2 || match.Compare(t.form(sides[0]), t.form(sides[1])) == match.Same {
+		if len(sides) < 2 || t.relation(sides[0], sides[1]) == match.Same {
 			continue
 		}
 		if _, err := t.pair(successor, d.Rival); err != nil {

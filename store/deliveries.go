@@ -32,7 +32,7 @@ func (t *tx) flushLog() error {
 
 // close logs the response. If that fails, so does the request, and nothing is shown.
 func (o *door) close() error {
-	if o.session.ID == 0 || len(o.shown)+len(o.withheld) == 0 && !o.channel.Recall() {
+	if len(o.shown)+len(o.withheld) == 0 && !o.channel.Recall() {
 		return nil
 	}
 	t, session := o.t, o.session.ID
@@ -44,10 +44,10 @@ func (o *door) close() error {
 	t.book.withheld = append(t.book.withheld, o.withheld...)
 	for _, d := range o.shown {
 		id, h := d.claim.ID, o.history[d.claim.ID]
-		t.book.deliveries = append(t.book.deliveries, args{session, id, seq, !h.any, d.live, false, o.subagent})
+		t.book.deliveries = append(t.book.deliveries, args{session, id, seq, !h.Any, d.live, false, o.subagent})
 		switch {
 		case !d.live || o.uncounted || d.claim.Session == session && o.channel == review.ChannelWrite:
-		case h.live || d.claim.Session == session:
+		case h.Live || d.claim.Session == session:
 			t.book.gained[id] += 0
 		default:
 			t.book.gained[id]++

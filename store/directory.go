@@ -43,7 +43,7 @@ func (t *tx) useDirectory() error {
 
 // amended records a change to the directory's tables and reloads it. Every
 // such change must end here, or servers would not notice it.
-func (t *tx) amended(by Actor, kind review.EventKind, team review.TeamID, format string, values ...any) error {
+func (t *tx) amended(by review.Actor, kind review.EventKind, team review.TeamID, format string, values ...any) error {
 	if err := t.audit(by, kind, team, format, values...); err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (t *tx) reloadDirectory() error {
 }
 
 // audit records an event that concerns no claim.
-func (t *tx) audit(by Actor, kind review.EventKind, team review.TeamID, format string, values ...any) error {
-	return t.record(review.Event{Kind: kind, Actor: by.id, Team: team, Note: fmt.Sprintf(format, values...)})
+func (t *tx) audit(by review.Actor, kind review.EventKind, team review.TeamID, format string, values ...any) error {
+	return t.record(review.Event{Kind: kind, Actor: by.ID, Team: team, Note: fmt.Sprintf(format, values...)})
 }
 
 func (t *tx) loadDirectory() error {
@@ -121,47 +121,4 @@ func (t *tx) loadRepos(d *review.Directory) error {
 	return t.each(`SELECT repo_id, pattern, team_id FROM repo_parts ORDER BY pattern`, nil, func() {
 		d.Repos[r.ID].Parts = append(d.Repos[r.ID].Parts, part)
 	}, &r.ID, &part.Glob, &part.Team)
-}
-
-// Actor is who changes a setting. The zero Actor may do nothing.
-type Actor struct {
-	id       review.PersonID
-	operator bool
-}
-
-// Operator is whoever runs an admin command, or the server itself. Having the
-// database, they may do what an admin may.
-func Operator() Actor { return Actor{operator: true} }
-
-// As is a signed-in person.
-func As(id review.PersonID) Actor { return Actor{id: id} }
-
-func (t *tx) isAdmin(by Actor) bool {
-	p := t.dir.Person(by.id)
-	return by.operator || p.Admin && p.CanSignIn()
-}
-
-func (t *tx) needAdmin(by Actor) error {
-	if t.isAdmin(by) {
-		return nil
-	}
-	return review.Refuse(review.Forbidden, "Only an admin can do this.").Try("Ask one.")
-}
-
-func (t *tx) needOwner(by Actor, team review.TeamID) error {
-	if !by.operator && !t.dir.Person(by.id).Governs(team) {
-		return review.Refuse(review.Forbidden, "Only an owner of the team, or an admin, can do this.").Try("Ask one.")
-	}
-	if team != 0 && t.dir.Teams[team] == nil {
-		return review.Refuse(review.NotFound, "There is no such team.").Try("Reload the page.")
-	}
-	return nil
-}
-
-// person returns someone who must exist.
-func (t *tx) person(id review.PersonID) (*review.Person, error) {
-	if p := t.dir.People[id]; p != nil {
-		return p, nil
-	}
-	return nil, review.Refuse(review.NotFound, "There is no such person.").Try("Reload the page.")
 }

@@ -17,9 +17,9 @@ func TestAnUnknownRepositoryWaitsForAnAdmin(t *testing.T) {
 	bob := w.Bob.Begin("b", unknown)
 	equal(t, "while unassigned", bob.Gets(id, "jdk"), false)
 
-	refused(t, second(w.Store.AddRepo(t.Context(), store.As(w.Outsider.ID), unknown, w.Platform, "")), review.Forbidden, "")
+	refused(t, second(w.Store.AddRepo(t.Context(), review.As(w.Outsider.ID), unknown, w.Platform, "")), review.Forbidden, "")
 	// An admin command is another process, with an index of its own.
-	w.Must(second(storetest.Open(t, w.Options).AddRepo(t.Context(), store.Operator(), unknown, w.Payments, "")))
+	w.Must(second(storetest.Open(t, w.Options).AddRepo(t.Context(), review.Operator(), unknown, w.Payments, "")))
 	equal(t, "once assigned", bob.Gets(id, "jdk"), true)
 	flagged(t, w.Claim(rival), review.Disputed)
 }
@@ -29,7 +29,7 @@ func TestARenamedRepositoryStaysOne(t *testing.T) {
 	old := w.Ann.Begin("a", "git@example.com:Acme/Billing.git").Write(jdk("17")).ID
 	renamed := w.Bob.Begin("b", "https://example.com/acme/invoicing/")
 	early := renamed.Write(says("Seed the fixtures first")).ID
-	w.Must(w.Store.AddAlias(t.Context(), store.Operator(), w.Directory().Keys[billing].ID, renamed.Repo))
+	w.Must(w.Store.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, renamed.Repo))
 	equal(t, "the old name's claim", renamed.Gets(old, "jdk"), true)
 	equal(t, "the new name's claim", w.Cat.Begin("c", billing).Gets(early, "fixtures"), true)
 	equal(t, "repositories", len(w.Directory().Repos), 3)
@@ -37,14 +37,14 @@ func TestARenamedRepositoryStaysOne(t *testing.T) {
 
 func TestAMonorepoRoutesByPath(t *testing.T) {
 	w := newWorld(t)
-	w.Must(second(w.Store.AddRepo(t.Context(), store.As(w.Owner.ID), billing, w.Platform, "deploy/**")))
+	w.Must(second(w.Store.AddRepo(t.Context(), review.As(w.Owner.ID), billing, w.Platform, "deploy/**")))
 	ann := w.Ann.Begin("a", billing)
 	theirs, ours := ann.Write(within("deploy/helm/*.yaml", says("Charts pin their images"))).ID, ann.Write(jdk("17")).ID
 	equal(t, "a part's members are members", w.Outsider.Begin("o", billing).Gets(ours, "jdk"), true)
 	refused(t, second(w.Owner.TryDecide(theirs, review.Verdict{Action: review.ActionApprove})), review.Forbidden, "")
 	w.Outsider.Do(review.ActionApprove, theirs)
 
-	w.Must(w.Store.RemovePart(t.Context(), store.As(w.Owner.ID), w.Directory().Keys[billing].ID, "deploy/**"))
+	w.Must(w.Store.RemovePart(t.Context(), review.As(w.Owner.ID), w.Directory().Keys[billing].ID, "deploy/**"))
 	equal(t, "team", w.Claim(theirs).Team, w.Payments)
 }
 
@@ -52,8 +52,8 @@ func TestOpeningARepositoryLetsOutsidersReadButNotPublish(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(jdk("17")).ID
 	repo, o := w.Directory().Keys[billing].ID, w.Outsider.Begin("o", billing)
-	refused(t, w.Store.OpenRepo(t.Context(), store.As(w.Outsider.ID), repo, true), review.Forbidden, "")
-	w.Must(w.Store.OpenRepo(t.Context(), store.As(w.Owner.ID), repo, true))
+	refused(t, w.Store.OpenRepo(t.Context(), review.As(w.Outsider.ID), repo, true), review.Forbidden, "")
+	w.Must(w.Store.OpenRepo(t.Context(), review.As(w.Owner.ID), repo, true))
 	equal(t, "read", o.Gets(id, "jdk"), true)
 	standing(t, w.Claim(o.Write(jdk("21")).ID), review.Candidate, review.ScopeNone)
 	flagged(t, w.Claim(id))
@@ -63,7 +63,7 @@ func TestAWriteWithoutARepositoryNeedsOneTeam(t *testing.T) {
 	w := newWorld(t)
 	s := w.Ann.Begin("a", "")
 	standing(t, w.Claim(s.Write(jdk("17")).ID), review.Candidate, review.ScopeNone)
-	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Platform, w.Ann.ID, review.RoleMember))
+	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleMember))
 	d := says("Runners need more disk")
 	refused(t, second(s.TryWrite(d)), review.Invalid, "team")
 	d.Team = "platform"
@@ -72,11 +72,11 @@ func TestAWriteWithoutARepositoryNeedsOneTeam(t *testing.T) {
 
 func TestDisablingEndsAccessAndHandsClaimsOn(t *testing.T) {
 	w := newWorld(t)
-	ctx, operator := t.Context(), store.Operator()
+	ctx, operator := t.Context(), review.Operator()
 	id := w.Ann.Begin("a", billing).Write(jdk("17")).ID
 	link, err := w.Store.AddLink(ctx, operator, w.Ann.ID)
 	w.Must(err)
-	refused(t, second(w.Store.DisablePerson(ctx, store.As(w.Owner.ID), w.Ann.ID, "")), review.Forbidden, "")
+	refused(t, second(w.Store.DisablePerson(ctx, review.As(w.Owner.ID), w.Ann.ID, "")), review.Forbidden, "")
 	w.Must(second(w.Store.DisablePerson(ctx, operator, w.Ann.ID, "")))
 	refused(t, second(w.Store.Authenticate(ctx, w.Ann.Token)), review.Unauthenticated, "")
 	refused(t, second(w.Store.UseLink(ctx, link)), review.NotFound, "")
@@ -90,7 +90,7 @@ func TestDisablingEndsAccessAndHandsClaimsOn(t *testing.T) {
 
 func TestLinksAndTokensCannotBorrowAnIdentity(t *testing.T) {
 	w := newWorld(t)
-	ctx, owner := t.Context(), store.As(w.Owner.ID)
+	ctx, owner := t.Context(), review.As(w.Owner.ID)
 	link, err := w.Store.AddLink(ctx, owner, w.Bob.ID)
 	w.Must(err)
 	w.Must(second(w.Store.PeekLink(ctx, link)))
@@ -99,11 +99,11 @@ func TestLinksAndTokensCannotBorrowAnIdentity(t *testing.T) {
 	for _, p := range []*storetest.Person{w.Bob, w.Admin, w.Outsider} {
 		refused(t, second(w.Store.AddLink(ctx, owner, p.ID)), review.Forbidden, "")
 	}
-	refused(t, second(w.Store.AddToken(ctx, store.As(w.Admin.ID), review.Token{Person: w.Bob.ID, Agent: "a"})), review.Forbidden, "")
-	refused(t, second(w.Store.AddToken(ctx, store.As(w.Bob.ID), review.Token{Person: w.Bob.ID, Agent: "a", Checks: true})), review.Forbidden, "")
-	refused(t, second(w.Store.AddTeam(ctx, store.Actor{}, "nobody")), review.Forbidden, "")
+	refused(t, second(w.Store.AddToken(ctx, review.As(w.Admin.ID), review.Token{Person: w.Bob.ID, Agent: "a"})), review.Forbidden, "")
+	refused(t, second(w.Store.AddToken(ctx, review.As(w.Bob.ID), review.Token{Person: w.Bob.ID, Agent: "a", Checks: true})), review.Forbidden, "")
+	refused(t, second(w.Store.AddTeam(ctx, review.Actor{}, "nobody")), review.Forbidden, "")
 
-	w.Bob.Token, err = w.Store.AddToken(ctx, store.As(w.Bob.ID), review.Token{Person: w.Bob.ID, Agent: "a", ReadOnly: true, ExpiresAt: w.Clock.Now().Add(time.Hour)})
+	w.Bob.Token, err = w.Store.AddToken(ctx, review.As(w.Bob.ID), review.Token{Person: w.Bob.ID, Agent: "a", ReadOnly: true, ExpiresAt: w.Clock.Now().Add(time.Hour)})
 	w.Must(err)
 	refused(t, second(w.Bob.Begin("b", billing).TryWrite(jdk("17"))), review.Forbidden, "")
 	w.Clock.Advance(time.Hour)

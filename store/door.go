@@ -88,7 +88,7 @@ type door struct {
 	uncounted bool
 
 	notices  []pendingNotice
-	history  map[review.ClaimID]*history
+	history  map[review.ClaimID]*review.History
 	shown    []delivery
 	withheld []args
 	checkups map[review.ClaimID]*review.Checkup
@@ -100,27 +100,6 @@ type door struct {
 type delivery struct {
 	claim *review.Claim
 	live  bool
-}
-
-// history is what the log says of one session and one claim.
-type history struct {
-	// any counts doubtful deliveries too, and live those shown as standing.
-	any, live bool
-	// sure is set if one of them surely reached this session.
-	sure bool
-	// last is the latest that reached this very agent, and lastLive says whether
-	// it showed the claim as standing.
-	last     review.Seq
-	lastLive bool
-}
-
-func (h *history) given() bool { return h.sure }
-
-// inContext reports whether this agent was last shown the claim as standing, or
-// with live false as ended, since the conversation last started.
-func (o *door) inContext(id review.ClaimID, live bool) bool {
-	h := o.history[id]
-	return h.last > o.session.Restart && h.lastLive == live
 }
 
 // enter runs fn behind a door. A refusal that changed nothing still commits the
@@ -158,7 +137,7 @@ func (t *tx) openDoor(call Call, channel review.Channel) (*door, error) {
 	if call.Unattributed {
 		call.Session = unattributedKey(t.now)
 	}
-	o := &door{t: t, token: call.Caller.Token, session: &review.Session{}, channel: channel, subagent: call.Subagent, history: map[review.ClaimID]*history{}}
+	o := &door{t: t, token: call.Caller.Token, session: &review.Session{}, channel: channel, subagent: call.Subagent, history: map[review.ClaimID]*review.History{}}
 	var noticed bool
 	found, err := t.one(`UPDATE sessions SET seen_at = ?, seen_seq = ?, ended = FALSE WHERE person_id = ? AND key = ?
 		RETURNING `+sessionColumns+`, EXISTS (SELECT 1 FROM notices n WHERE n.session_id = sessions.id AND n.pending = TRUE)`,
@@ -208,19 +187,22 @@ func (o *door) study(claims ...*review.Claim) error {
 		if c == nil || o.history[c.ID] != nil {
 			continue
 		}
-		o.history[c.ID], ids = &history{}, append(ids, c.ID)
+		o.history[c.ID], ids = &review.History{}, append(ids, c.ID)
 		if c.Has(review.Held) {
 			heldLines = append(heldLines, c.Line)
 		}
 	}
-	if len(ids) == 0 || o.session.ID == 0 {
+	if len(ids) == 0 {
 		return nil
 	}
-	if err := review.FirstError(o.studyCheckups(claims), o.studyReports(claims)); err != nil || o.newcomer {
+	if err := o.studyCheckups(claims); err != nil {
+		return err
+	}
+	if err := o.studyReports(claims); err != nil || o.newcomer {
 		return err
 	}
 	var id review.ClaimID
-	h := history{any: true}
+	h := review.History{Any: true}
 	// A long session has thousands of deliveries of one claim, so each question
 	// stops at the first row that answers it.
 	const of = ` FROM deliveries WHERE session_id = ? AND claim_id = r.claim_id `
@@ -230,7 +212,7 @@ func (o *door) study(claims ...*review.Claim) error {
 			(SELECT seq`+of+newest+`), coalesce((SELECT live`+of+newest+`), FALSE)
 		FROM reach r WHERE claim_id IN (?) AND (SELECT 1`+of+`LIMIT 1) = 1`,
 		args{session, session, session, o.subagent, session, o.subagent, ids, session},
-		func() { *o.history[id] = h }, &id, &h.live, &h.sure, &h.last, &h.lastLive)
+		func() { *o.history[id] = h }, &id, &h.Live, &h.Given, &h.Last, &h.LastLive)
 	if err != nil || len(heldLines) == 0 {
 		return err
 	}
@@ -252,14 +234,6 @@ func (o *door) load(id review.ClaimID) (*review.Claim, error) {
 
 // admit asks the one rule about a claim that has been studied.
 func (o *door) admit(c *review.Claim) review.Admission { return o.t.dir.Admit(o.reader, c, o.t.now) }
-
-// owns reports whether the session may see the claim as its author, in any state.
-func (o *door) owns(c *review.Claim) bool { return c.Author == o.reader.Person.ID && !o.reader.Blind }
-
-// knowsOf reports whether the session may refer to a studied claim by its id.
-func (o *door) knowsOf(c *review.Claim) bool {
-	return c.Author == o.reader.Person.ID || o.history[c.ID].any || o.t.dir.Reaches(c, c.Prospect(), o.reader.Person, o.reader.Repo)
-}
 
 // show logs a studied claim as delivered, and returns it with the flags that
 // the session may see. rivals are those that the response shows beside it.
@@ -334,7 +308,7 @@ func (s *Store) Read(ctx context.Context, call Call, id review.ClaimID) (Shown, 
 		if err != nil {
 			return Shown{}, err
 		}
-		if admission := o.admit(c); admission != review.Admitted && !o.owns(c) {
+		if admission := o.admit(c); admission != review.Admitted && !o.reader.Owns(c) {
 			return Shown{}, notGiven(c, admission, o.t.dir.StateAt(c, o.t.now))
 		}
 		return o.showAlone(c)

@@ -149,7 +149,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	w.Must(second(w.Store.Feedback(t.Context(), store.Feedback{Call: s.Call(), Claim: id, Signal: review.SignalWrong, Note: url})))
 	w.Owner.Do(review.ActionReinstate, id)
 	w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: url, Correction: "Not " + url})
-	link, err := w.Store.AddLink(t.Context(), store.Operator(), w.Ann.ID)
+	link, err := w.Store.AddLink(t.Context(), review.Operator(), w.Ann.ID)
 	w.Must(err)
 
 	stored := everythingStored(t, w)
@@ -174,8 +174,8 @@ func TestEraseRemovesTheWordsAndKeepsTheHistory(t *testing.T) {
 	id := w.Owner.Decide(first, review.Verdict{Action: review.ActionReword, Text: word + " moved", Reason: "about " + word}).Next
 	w.Outsider.Begin("o", infra).Recall("is it true that " + word + " moved?")
 
-	refused(t, w.Store.Erase(t.Context(), store.As(w.Owner.ID), id), review.Forbidden, "")
-	w.Must(w.Store.Erase(t.Context(), store.As(w.Admin.ID), id))
+	refused(t, w.Store.Erase(t.Context(), review.As(w.Owner.ID), id), review.Forbidden, "")
+	w.Must(w.Store.Erase(t.Context(), review.As(w.Admin.ID), id))
 	got := bob.Recall("customer address moved")
 	omits(t, got.Context, word)
 	equal(t, "claims", len(got.Claims), 0)
@@ -198,7 +198,7 @@ func TestEraseReachesWhatDecisionsCopied(t *testing.T) {
 	}))
 	correction := w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "it names " + word, Correction: "Addresses live in the CRM"}).Next
 
-	w.Must(w.Store.Erase(t.Context(), store.As(w.Admin.ID), id))
+	w.Must(w.Store.Erase(t.Context(), review.As(w.Admin.ID), id))
 	standing(t, w.Claim(correction), review.Approved, review.ScopeRepo)
 	got := w.Cat.Begin("c", billing).Recall("addresses CRM")
 	mentions(t, got.Context, "Addresses live in the CRM")
@@ -225,7 +225,7 @@ func TestWritersReadersAdminsAndBackupsGetAlong(t *testing.T) {
 				check(second(w.Store.Write(t.Context(), store.Write{Call: call, Draft: observed(name, name, name)})))
 				check(second(w.Store.Recall(t.Context(), store.Recall{Call: call, Query: name})))
 				// This fails after it has written, and must not take its batch with it.
-				_, err := w.Store.AddPerson(t.Context(), store.Operator(), store.NewPerson{Email: name + "@example.com", Team: w.Payments, Role: "king"})
+				_, err := w.Store.AddPerson(t.Context(), review.Operator(), store.NewPerson{Email: name + "@example.com", Team: w.Payments, Role: "king"})
 				if review.CodeOf(err) != review.Invalid {
 					t.Errorf("a bad role: %v", err)
 				}
@@ -238,7 +238,7 @@ func TestWritersReadersAdminsAndBackupsGetAlong(t *testing.T) {
 			if check(err); err != nil {
 				return
 			}
-			check(second(admin.AddTeam(t.Context(), store.Operator(), fmt.Sprint("team", i))))
+			check(second(admin.AddTeam(t.Context(), review.Operator(), fmt.Sprint("team", i))))
 			check(admin.ExportAll(t.Context(), filepath.Join(t.TempDir(), "export")))
 			if !storetest.OnPostgres() {
 				check(admin.Backup(t.Context(), filepath.Join(t.TempDir(), "backup")))

@@ -15,14 +15,14 @@ import (
 // Erasing says nothing about truth, so a live claim expires and nobody is told.
 // It cannot be undone. An admin who has a private claim's id can erase it, and
 // learns nothing of its words.
-func (s *Store) Erase(ctx context.Context, by Actor, id review.ClaimID, words ...string) error {
+func (s *Store) Erase(ctx context.Context, by review.Actor, id review.ClaimID, words ...string) error {
 	secrets, err := review.ParseSecrets(words)
 	if err != nil {
 		return err
 	}
 	var left leftovers
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.needAdmin(by); err != nil || id == "" && !secrets.Empty() {
+		if err := t.dir.NeedAdmin(by); err != nil || id == "" && !secrets.Empty() {
 			return err
 		}
 		if id == "" {
@@ -75,10 +75,10 @@ func (l *leftovers) add(t *tx, c *review.Claim) error {
 // bulkWindow is how far apart the events of one bulk decision may be.
 const bulkWindow = time.Minute
 
-func (s *Store) eraseElsewhere(ctx context.Context, by Actor, left leftovers, secrets review.Secrets) error {
+func (s *Store) eraseElsewhere(ctx context.Context, by review.Actor, left leftovers, secrets review.Secrets) error {
 	found, err := s.findText(ctx, review.SecretsOf(left.statements...).In, `SELECT seq, query FROM responses WHERE query <> ''`)
 	if err == nil {
-		err = s.rewrite(ctx, found, func(t *tx, row foundText) error {
+		err = inBatches(ctx, s, found, func(t *tx, row foundText) error {
 			return t.exec(`UPDATE responses SET query = '' WHERE seq = ?`, row.key)
 		})
 	}
@@ -104,7 +104,7 @@ func (s *Store) eraseSharedReasons(ctx context.Context, reasons []review.Event) 
 		found, err := s.findText(ctx, func(note string) bool { return note == e.Note },
 			`SELECT seq, note FROM events WHERE actor_id <> 0 AND actor_id = ? AND at BETWEEN ? AND ?`, e.Actor, e.At.Add(-bulkWindow), e.At.Add(bulkWindow))
 		if err == nil {
-			err = s.rewrite(ctx, found, func(t *tx, row foundText) error {
+			err = inBatches(ctx, s, found, func(t *tx, row foundText) error {
 				return t.exec(`UPDATE events SET note = ? WHERE seq = ?`, review.ErasedText, row.key)
 			})
 		}
@@ -115,7 +115,7 @@ func (s *Store) eraseSharedReasons(ctx context.Context, reasons []review.Event) 
 	return nil
 }
 
-func (t *tx) erase(by Actor, c *review.Claim) error {
+func (t *tx) erase(by review.Actor, c *review.Claim) error {
 	id := args{c.ID}
 	err := t.execAll(
 		statement{`UPDATE claims SET erased = TRUE, text = ?, why = '', subject = '', property = '', value = '', subject_key = '', property_key = '',
@@ -141,7 +141,7 @@ func (t *tx) erase(by Actor, c *review.Claim) error {
 	if c.State.Live() {
 		next.End(review.Expired, "")
 	}
-	if err := t.replace(c, &next, review.Event{Kind: review.EventErased, Actor: by.id, Decision: t.next()}); err != nil {
+	if err := t.replace(c, &next, review.Event{Kind: review.EventErased, Actor: by.ID, Decision: t.next()}); err != nil {
 		return err
 	}
 	if err := t.eraseFromCorrections(by, c.ID); err != nil {
@@ -152,7 +152,7 @@ func (t *tx) erase(by Actor, c *review.Claim) error {
 
 // eraseFromCorrections clears what a claim's corrections took from it and from
 // its revocation. They keep their statement, and the paths that bound them.
-func (t *tx) eraseFromCorrections(by Actor, id review.ClaimID) error {
+func (t *tx) eraseFromCorrections(by review.Actor, id review.ClaimID) error {
 	return t.eachClaim(`SELECT id FROM claims WHERE NOT erased AND family_id <> (SELECT family_id FROM claims WHERE id = ?)
 		AND family_id IN (SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'written')`, args{id, id},
 		func(c *review.Claim) error {
@@ -162,7 +162,7 @@ func (t *tx) eraseFromCorrections(by Actor, id review.ClaimID) error {
 			if err != nil {
 				return err
 			}
-			return t.save(c, &next, review.Event{Kind: review.EventErased, Actor: by.id, Note: "Only what it had taken from the claim that it corrects."})
+			return t.save(c, &next, review.Event{Kind: review.EventErased, Actor: by.ID, Note: "Only what it had taken from the claim that it corrects."})
 		})
 }
 

@@ -11,9 +11,6 @@ import (
 	"hearsay/review"
 )
 
-// eraseBatch is how many rows one transaction rewrites.
-const eraseBatch = 25
-
 // textColumn holds free text, plain or inside JSON.
 type textColumn struct {
 	table, name string
@@ -59,13 +56,13 @@ func standingWithout(secrets review.Secrets, stored string) (any, error) {
 
 // eraseWords removes secrets from every claim and every other free text. The
 // search runs beside the writer, which only gets the rows that were found.
-func (s *Store) eraseWords(ctx context.Context, by Actor, secrets review.Secrets) (changed []review.ClaimID, err error) {
+func (s *Store) eraseWords(ctx context.Context, by review.Actor, secrets review.Secrets) (changed []review.ClaimID, err error) {
 	found, err := s.findText(ctx, secrets.In, `SELECT id, `+
 		strings.Join([]string{"text", "why", "subject", "property", "value", "notes", "grounds", "marks", "origin"}, ` || ' ' || `)+` FROM claims`)
 	if err != nil {
 		return nil, err
 	}
-	err = s.rewrite(ctx, found, func(t *tx, row foundText) error {
+	err = inBatches(ctx, s, found, func(t *tx, row foundText) error {
 		c, err := t.claim(review.ClaimID(fmt.Sprint(row.key)))
 		if err != nil {
 			return err
@@ -89,7 +86,7 @@ func (s *Store) eraseWords(ctx context.Context, by Actor, secrets review.Secrets
 	return changed, s.write(ctx, func(t *tx) error { return t.audit(by, review.EventWordsErased, 0, "erased named words everywhere") })
 }
 
-func (t *tx) eraseFromClaim(by Actor, c, next *review.Claim) error {
+func (t *tx) eraseFromClaim(by review.Actor, c, next *review.Claim) error {
 	question := next.Question()
 	err := t.exec(`UPDATE claims SET text = ?, why = ?, subject = ?, property = ?, value = ?, subject_key = ?, property_key = ?,
 		notes = ?, grounds = ?, origin = ? WHERE id = ?`, next.Text, next.Why, next.Subject, next.Property, next.Value,
@@ -100,7 +97,7 @@ func (t *tx) eraseFromClaim(by Actor, c, next *review.Claim) error {
 	if err != nil {
 		return err
 	}
-	return t.save(c, next, review.Event{Kind: review.EventErased, Actor: by.id, Note: "Only the words that an admin named."})
+	return t.save(c, next, review.Event{Kind: review.EventErased, Actor: by.ID, Note: "Only the words that an admin named."})
 }
 
 func (s *Store) eraseFromColumn(ctx context.Context, c textColumn, secrets review.Secrets) error {
@@ -108,7 +105,7 @@ func (s *Store) eraseFromColumn(ctx context.Context, c textColumn, secrets revie
 	if err != nil {
 		return err
 	}
-	return s.rewrite(ctx, found, func(t *tx, row foundText) error {
+	return inBatches(ctx, s, found, func(t *tx, row foundText) error {
 		clean, err := c.without(secrets, row.text)
 		if err != nil {
 			return err
@@ -131,7 +128,7 @@ func (s *Store) forgetRequests(ctx context.Context, ids []review.ClaimID) error 
 	if err != nil {
 		return err
 	}
-	return s.rewrite(ctx, found, func(t *tx, row foundText) error {
+	return inBatches(ctx, s, found, func(t *tx, row foundText) error {
 		return t.exec(`UPDATE idempotency SET body_hash = '' WHERE session_id = ? AND receipt = ?`, row.key, row.text)
 	})
 }
@@ -153,24 +150,6 @@ func (s *Store) findText(ctx context.Context, matches func(string) bool, query s
 		}, &row.key, &row.text)
 	})
 	return found, err
-}
-
-// rewrite calls fix for each row, in transactions short enough for other writes to go on.
-func (s *Store) rewrite(ctx context.Context, rows []foundText, fix func(*tx, foundText) error) error {
-	for batch := range slices.Chunk(rows, eraseBatch) {
-		err := s.write(ctx, func(t *tx) error {
-			for _, row := range batch {
-				if err := fix(t, row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // eraseLines replaces the hashes of the imported lines that state a claim.

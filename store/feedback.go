@@ -29,7 +29,7 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 		if err != nil {
 			return Written{}, err
 		}
-		if !o.history[c.ID].any && c.Author != o.reader.Person.ID && !o.t.dir.Reaches(c, c.Scope, o.reader.Person, o.reader.Repo) {
+		if !o.t.dir.MayName(o.reader, c, o.history[c.ID]) {
 			return Written{}, review.NoSuchClaim(f.Claim)
 		}
 		if f.Signal == review.SignalConfirm {
@@ -61,9 +61,9 @@ func (o *door) confirmByID(c *review.Claim, evidence []review.Evidence) (Written
 		return Written{}, err
 	}
 	if c.State == review.Superseded || c.Erased {
-		return o.refuse(o.stale([]premiseChange{{premise: c}}))
+		return o.refuse([]review.Premise{{Claim: c}})
 	}
-	draft := &review.Claim{Author: o.reader.Person.ID, Outsider: !o.t.dir.Belongs(o.reader.Person, c)}
+	draft := &review.Claim{Author: o.reader.Person.ID, Session: o.session.ID, Outsider: !o.t.dir.Belongs(o.reader.Person, c)}
 	draft.Evidence = evidence
 	receipt, err := o.agree(c.ID, draft, review.ViaID)
 	if err != nil {

@@ -156,3 +156,11 @@ func hitIDs(hits []search.Hit) []review.ClaimID {
 	}
 	return ids
 }
+
+// similar proposes the claims that are worded most like a text.
+func (t *tx) similar(text string, shelves []search.Shelf, limit int) ([]review.ClaimID, error) {
+	if err := t.needIndex(); err != nil {
+		return nil, err
+	}
+	return hitIDs(t.s.index.Similar(text, shelves, limit)), nil
+}

@@ -137,7 +137,7 @@ func TestBoundsNarrowAndAddToAScope(t *testing.T) {
 	bounds.Groups = []string{"JVM"}
 	w.Must(bound(bounds))
 	equal(t, "outside the group", bob.Gets(id, "jdk"), false)
-	w.Must(w.Store.ChangePerson(t.Context(), store.Operator(), w.Bob.ID, store.PersonChange{Groups: &[]string{"jvm"}}))
+	w.Must(w.Store.ChangePerson(t.Context(), review.Operator(), w.Bob.ID, store.PersonChange{Groups: &[]string{"jvm"}}))
 	equal(t, "inside the group", bob.Gets(id, "jdk"), true)
 }
 

@@ -51,7 +51,7 @@ func (t *tx) linkIdentity(id Identity) (review.PersonID, error) {
 	}
 	if p == nil {
 		var err error
-		if p, err = t.addPerson(Operator(), NewPerson{Email: id.Email, Name: review.Clip(id.Name, review.MaxLabelChars)}); err != nil {
+		if p, err = t.addPerson(review.Operator(), NewPerson{Email: id.Email, Name: review.Clip(id.Name, review.MaxLabelChars)}); err != nil {
 			return 0, err
 		}
 	}
@@ -64,7 +64,7 @@ func (t *tx) linkIdentity(id Identity) (review.PersonID, error) {
 		return 0, review.Refuse(review.Forbidden, "%s is linked to another account at this identity provider.", id.Email).
 			Try("If that account was yours, ask an admin to unlink it in Settings.")
 	}
-	return p.ID, t.audit(As(p.ID), review.EventPersonChanged, 0, "linked %s to %s", p.Email, id.Issuer)
+	return p.ID, t.audit(review.As(p.ID), review.EventPersonChanged, 0, "linked %s to %s", p.Email, id.Issuer)
 }
 
 // applyGroupRules gives each team's highest mapped role, but never less than
@@ -87,7 +87,7 @@ func (t *tx) applyGroupRules(person review.PersonID, groups []string) error {
 				role = rule.Role
 			}
 		}
-		if role == cmp.Or(p.Roles[team.ID], noRole) || t.keepAnOwner(team.ID, p) != nil {
+		if role == cmp.Or(p.Roles[team.ID], noRole) || t.dir.KeepAnOwner(team.ID, p) != nil {
 			continue
 		}
 		if err := t.mapRole(team.ID, person, role, byHand); err != nil {
@@ -99,9 +99,9 @@ func (t *tx) applyGroupRules(person review.PersonID, groups []string) error {
 
 func (t *tx) mapRole(team review.TeamID, person review.PersonID, role, byHand review.Role) error {
 	if role == noRole {
-		return t.setRole(Operator(), team, person, "")
+		return t.setRole(review.Operator(), team, person, "")
 	}
-	if err := t.setRole(Operator(), team, person, role); err != nil {
+	if err := t.setRole(review.Operator(), team, person, role); err != nil {
 		return err
 	}
 	return t.exec(`UPDATE roles SET by_hand = ? WHERE team_id = ? AND person_id = ?`, byHand, team, person)
@@ -118,9 +118,9 @@ func (s *Store) GroupRules(ctx context.Context, team review.TeamID) ([]desk.Grou
 
 // SetGroupRule maps a provider's group to a role, or with the role "" removes
 // the rule. People's roles follow at their next sign-in.
-func (s *Store) SetGroupRule(ctx context.Context, by Actor, rule desk.GroupRule) error {
+func (s *Store) SetGroupRule(ctx context.Context, by review.Actor, rule desk.GroupRule) error {
 	return s.write(ctx, func(t *tx) error {
-		err := review.FirstError(t.needAdmin(by), t.needOwner(by, rule.Team), review.CleanLabel("group", &rule.Group))
+		err := review.FirstError(t.dir.NeedAdmin(by), t.dir.NeedOwner(by, rule.Team), review.CleanLabel("group", &rule.Group))
 		switch {
 		case err != nil:
 			return err
@@ -149,15 +149,15 @@ func (s *Store) Issuers(ctx context.Context, person review.PersonID) ([]string, 
 
 // Unlink forgets a person's accounts at identity providers and signs them out.
 // The next verified sign-in with their address links afresh.
-func (s *Store) Unlink(ctx context.Context, by Actor, person review.PersonID) error {
+func (s *Store) Unlink(ctx context.Context, by review.Actor, person review.PersonID) error {
 	return s.write(ctx, func(t *tx) error {
-		p, err := t.person(person)
-		if err := review.FirstError(t.needAdmin(by), err); err != nil {
+		p, err := t.dir.NeedPerson(person)
+		if err := review.FirstError(t.dir.NeedAdmin(by), err); err != nil {
 			return err
 		}
 		err = t.execAll(
 			statement{`DELETE FROM identities WHERE person_id = ?`, args{person}},
-			statement{`DELETE FROM sign_ins WHERE person_id = ? AND person_id <> ?`, args{person, by.id}},
+			statement{`DELETE FROM sign_ins WHERE person_id = ? AND person_id <> ?`, args{person, by.ID}},
 		)
 		if err != nil {
 			return err

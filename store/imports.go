@@ -280,7 +280,7 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 	if found {
 		return f.known(known)
 	}
-	plan, err := f.plan(c)
+	plan, err := f.plan(c, proposal{})
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -289,7 +289,7 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 	if same := plan.Same; same != nil && (same.Import != f.id || slices.Equal(same.Paths, c.Paths) || same.Scoped) {
 		receipt, err = f.restore(same.ID, c)
 	} else {
-		receipt, err = f.add(c, plan, premises)
+		receipt, err = t.add(c, plan, premises)
 	}
 	if err != nil {
 		return Receipt{}, err
@@ -320,7 +320,7 @@ func (f *instructionFile) restore(id review.ClaimID, draft *review.Claim) (Recei
 	next := f.t.dir.Restated(c, draft, false, f.t.now)
 	if c.Import == f.id {
 		next.Answer(review.AskRetire)
-		if next.InFile = review.LineReworded; match.Compare(f.t.form(c), f.t.form(draft)) == match.Same {
+		if next.InFile = review.LineReworded; f.t.relation(c, draft) == match.Same {
 			next.InFile = review.LineCurrent
 		}
 	}

@@ -227,7 +227,7 @@ func TestRevokingAllThatATokenWrote(t *testing.T) {
 
 func TestATraceOnlyCountsWhatItsViewerMayNotSee(t *testing.T) {
 	w := newWorld(t)
-	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Platform, w.Ann.ID, review.RoleMember))
+	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleMember))
 	ann := w.Ann.Begin("a", billing).Register(review.Registration{Commits: []string{"abc1234", "ABC1234", "def5678"}})
 	id := ann.Write(jdk("21")).ID
 	ann.Write(asking(review.ScopePrivate, says("A note to myself")))

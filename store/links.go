@@ -10,12 +10,10 @@ import (
 // LinkLife is how long a link from an admin or an owner works.
 const LinkLife = 72 * time.Hour
 
-// AddLink returns the secret of a one-time sign-in link. Whoever holds it
-// becomes that person, so an owner can only invite someone who has never
-// signed in and belongs to no team but the owner's.
-func (s *Store) AddLink(ctx context.Context, by Actor, person review.PersonID) (secret string, err error) {
+// AddLink returns the secret of a one-time sign-in link.
+func (s *Store) AddLink(ctx context.Context, by review.Actor, person review.PersonID) (secret string, err error) {
 	return update(ctx, s, func(t *tx) (string, error) {
-		p, err := t.person(person)
+		p, err := t.dir.NeedPerson(person)
 		if err != nil {
 			return "", err
 		}
@@ -36,15 +34,15 @@ func (s *Store) AddLink(ctx context.Context, by Actor, person review.PersonID) (
 		if err != nil {
 			return "", err
 		}
-		return secret, t.exec(`UPDATE links SET issuer_id = ? WHERE hash = ?`, by.id, hashOf(secret))
+		return secret, t.exec(`UPDATE links SET issuer_id = ? WHERE hash = ?`, by.ID, hashOf(secret))
 	})
 }
 
 // mayLink reports whether the actor may hold a link that signs in as p.
-func (t *tx) mayLink(by Actor, p *review.Person) (bool, error) {
+func (t *tx) mayLink(by review.Actor, p *review.Person) (bool, error) {
 	var signedIn time.Time
 	_, err := t.one(`SELECT signed_in_at FROM people WHERE id = ?`, args{p.ID}, &signedIn)
-	return t.isAdmin(by) || !p.Admin && signedIn.IsZero() && governsAll(t.dir.Person(by.id), p), err
+	return t.dir.MayHoldLink(by, p, !signedIn.IsZero()), err
 }
 
 func (t *tx) addLink(person review.PersonID, life time.Duration) (string, error) {
@@ -63,7 +61,7 @@ func (t *tx) link(secret string, setup bool) (*review.Person, error) {
 	found, err := t.one(`SELECT person_id, issuer_id FROM links WHERE hash = ? AND expires_at > ?`, args{hashOf(secret), t.now}, &id, &issuer)
 	p := t.dir.Person(id)
 	if err == nil && issuer != 0 {
-		found, err = t.mayLink(As(issuer), p)
+		found, err = t.mayLink(review.As(issuer), p)
 	}
 	switch {
 	case err != nil:
@@ -139,17 +137,17 @@ func (s *Store) SetUp(ctx context.Context, secret string, f Setup) (admin *revie
 		}
 		team, err := t.dir.FindTeam("team", slug)
 		if err != nil {
-			if team, err = t.addTeam(Operator(), slug); err != nil {
+			if team, err = t.addTeam(review.Operator(), slug); err != nil {
 				return err
 			}
 		}
-		if admin, err = t.addPerson(Operator(), NewPerson{Email: f.Email, Name: f.Name, Admin: true, Team: team.ID, Role: review.RoleOwner}); err != nil {
+		if admin, err = t.addPerson(review.Operator(), NewPerson{Email: f.Email, Name: f.Name, Admin: true, Team: team.ID, Role: review.RoleOwner}); err != nil {
 			return err
 		}
-		if err := t.setPolicy(As(admin.ID), team.ID, map[string]string{"repo_gate": string(f.Gate)}); err != nil {
+		if err := t.setPolicy(review.As(admin.ID), team.ID, map[string]string{"repo_gate": string(f.Gate)}); err != nil {
 			return err
 		}
-		if token, err = t.addToken(As(admin.ID), review.Token{Person: admin.ID, Agent: f.Agent}); err != nil {
+		if token, err = t.addToken(review.As(admin.ID), review.Token{Person: admin.ID, Agent: f.Agent}); err != nil {
 			return err
 		}
 		return t.signedIn(admin.ID)

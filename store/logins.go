@@ -99,7 +99,7 @@ func (s *Store) CollectLogin(ctx context.Context, verifier string) (secret, emai
 			return err
 		}
 		email = t.dir.Person(token.Person).Email
-		secret, err = t.addToken(As(token.Person), token)
+		secret, err = t.addToken(review.As(token.Person), token)
 		return err
 	})
 	return secret, email, err

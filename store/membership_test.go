@@ -13,10 +13,10 @@ import (
 func TestTeamClaimsStayWithTheirTeamWhenARepositoryChangesHands(t *testing.T) {
 	for name, handOver := range map[string]func(*storetest.World) error{
 		"moved": func(w *storetest.World) error {
-			return second(w.Store.AddRepo(w.T.Context(), store.Operator(), billing, w.Platform, ""))
+			return second(w.Store.AddRepo(w.T.Context(), review.Operator(), billing, w.Platform, ""))
 		},
 		"merged": func(w *storetest.World) error {
-			return w.Store.AddAlias(w.T.Context(), store.Operator(), w.Directory().Keys[infra].ID, billing)
+			return w.Store.AddAlias(w.T.Context(), review.Operator(), w.Directory().Keys[infra].ID, billing)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -24,7 +24,7 @@ func TestTeamClaimsStayWithTheirTeamWhenARepositoryChangesHands(t *testing.T) {
 			ann := w.Ann.Begin("a", billing)
 			rule, local := ann.Write(says("Deploys freeze on Fridays")).ID, ann.Write(jdk("17")).ID
 			w.Owner.Approve(rule, review.ScopeTeam)
-			move, err := w.Store.PreviewMove(t.Context(), store.Operator(), billing, w.Platform)
+			move, err := w.Store.PreviewMove(t.Context(), review.Operator(), billing, w.Platform)
 			w.Must(err)
 			equal(t, "moving, staying, gaining, losing", [4]int{move.Moving, move.Staying, move.Gaining, move.Losing}, [4]int{1, 1, 1, 4})
 
@@ -43,7 +43,7 @@ func TestGivingAwayAPartOfARepositoryKeepsTeamClaimsInTheirTeam(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(within("deploy/**", says("Deploys freeze on Fridays"))).ID
 	w.Owner.Approve(id, review.ScopeTeam)
-	w.Must(second(w.Store.AddRepo(t.Context(), store.Operator(), billing, w.Platform, "deploy/**, charts/**")))
+	w.Must(second(w.Store.AddRepo(t.Context(), review.Operator(), billing, w.Platform, "deploy/**, charts/**")))
 	equal(t, "parts", len(w.Directory().Keys[billing].Parts), 2)
 	equal(t, "given in the other team's repository", w.Outsider.Begin("o", infra).Gets(id, "deploys freeze"), false)
 	equal(t, "given in its own team's", w.Bob.Begin("b", ledger).Gets(id, "deploys freeze"), true)
@@ -56,7 +56,7 @@ func TestRemovedMembersReadNoReasons(t *testing.T) {
 	id := ann.Write(jdk("21")).ID
 	equal(t, "given", bob.Gets(id, "jdk version") && cat.Gets(id, "jdk version"), true)
 	for _, p := range []*storetest.Person{w.Ann, w.Bob} {
-		w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Payments, p.ID, ""))
+		w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, p.ID, ""))
 	}
 	w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: reason})
 
@@ -87,7 +87,7 @@ func TestARemovedMemberCannotReplaceOrWithdrawTheirSharedCandidate(t *testing.T)
 	w := newWorld(t)
 	ann := w.Ann.Begin("a", billing)
 	id := ann.Write(jdk("17")).ID
-	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Payments, w.Ann.ID, ""))
+	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, ""))
 	ann.Write(jdk("21"))
 	ann.Write(superseding(id, says("Nothing needs building")))
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
@@ -99,21 +99,21 @@ func TestARemovedMemberCannotReplaceOrWithdrawTheirSharedCandidate(t *testing.T)
 func TestAnOwnersLinkEndsOnceTheyCouldNotMakeItAgain(t *testing.T) {
 	for name, change := range map[string]func(*storetest.World) error{
 		"made an admin": func(w *storetest.World) error {
-			return w.Store.ChangePerson(w.T.Context(), store.Operator(), w.Ann.ID, store.PersonChange{Admin: new(true)})
+			return w.Store.ChangePerson(w.T.Context(), review.Operator(), w.Ann.ID, store.PersonChange{Admin: new(true)})
 		},
 		"joined another team": func(w *storetest.World) error {
-			return w.Store.SetRole(w.T.Context(), store.Operator(), w.Platform, w.Ann.ID, review.RoleOwner)
+			return w.Store.SetRole(w.T.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleOwner)
 		},
 		"the owner left": func(w *storetest.World) error {
-			w.Must(w.Store.SetRole(w.T.Context(), store.Operator(), w.Payments, w.Bob.ID, review.RoleOwner))
-			return w.Store.SetRole(w.T.Context(), store.Operator(), w.Payments, w.Owner.ID, "")
+			w.Must(w.Store.SetRole(w.T.Context(), review.Operator(), w.Payments, w.Bob.ID, review.RoleOwner))
+			return w.Store.SetRole(w.T.Context(), review.Operator(), w.Payments, w.Owner.ID, "")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			owners, err := w.Store.AddLink(t.Context(), store.As(w.Owner.ID), w.Ann.ID)
+			owners, err := w.Store.AddLink(t.Context(), review.As(w.Owner.ID), w.Ann.ID)
 			w.Must(err)
-			admins, err := w.Store.AddLink(t.Context(), store.As(w.Admin.ID), w.Ann.ID)
+			admins, err := w.Store.AddLink(t.Context(), review.As(w.Admin.ID), w.Ann.ID)
 			w.Must(err)
 			w.Must(second(w.Store.PeekLink(t.Context(), owners)))
 			w.Must(change(w))

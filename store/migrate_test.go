@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"hearsay/migrations"
+	"hearsay/review"
 )
 
 func TestTheDatabaseIsCopiedBeforeItMigrates(t *testing.T) {
@@ -19,7 +20,7 @@ func TestTheDatabaseIsCopiedBeforeItMigrates(t *testing.T) {
 	s, err := Open(t.Context(), Options{Dir: t.TempDir()})
 	check(err)
 	defer s.Close()
-	_, err = s.AddTeam(t.Context(), Operator(), "payments")
+	_, err = s.AddTeam(t.Context(), review.Operator(), "payments")
 	check(err)
 	all, err := migrations.All()
 	check(err)

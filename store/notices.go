@@ -61,8 +61,7 @@ type account struct {
 	text string
 }
 
-// account words a studied claim's change for this session. The claim's text is
-// repeated only to a session that had it or could have been given it.
+// account words a studied claim's change for this session.
 func (o *door) account(c *review.Claim, kind review.NoticeKind) (account, error) {
 	successor, err := o.t.heir(c)
 	if err == nil {
@@ -77,18 +76,12 @@ func (o *door) account(c *review.Claim, kind review.NoticeKind) (account, error)
 	}
 	change := brief.Change{Kind: kind, ID: c.ID, State: o.t.dir.StateAt(c, o.t.now), Rivals: claimIDs(rivals), Printed: o.printed}
 	change.Flags = c.FlagsFor(change.Rivals)
-	admission := o.admit(c)
-	// Having been warned of a claim gives no right to it once it stands again.
-	h := o.history[c.ID]
-	had := !o.reader.Blind && !c.Erased && (h.live || h.any && c.State.Refuted() || o.owns(c))
-	// What a held claim replaced says much the same, and comes with no warning.
-	stopped := !c.State.Refuted() && (o.reader.KeptFrom(c) || successor != nil && o.reader.KeptFrom(successor))
 	cause, err := o.t.causeOf(c)
 	if err != nil {
 		return account{}, err
 	}
 	change.ByAuthor = cause.Kind == review.EventRetracted
-	if had || admission == review.Ended && !stopped || admission == review.Admitted {
+	if o.t.dir.MayRepeat(o.reader, c, successor, o.history[c.ID], o.t.now) {
 		if change.Claim = c; o.t.dir.MayReadReasons(o.reader.Person, c) {
 			change.Reason = cause.Note
 		}
@@ -124,7 +117,7 @@ func (o *door) sendNotices(l *letter) ([]Notice, error) {
 			return nil, err
 		}
 		// A subagent cannot acknowledge a notice, so the log says whether it has had it.
-		if o.subagent != "" && (a.Claim == nil || o.history[c.ID].last > n.seq) {
+		if o.subagent != "" && (a.Claim == nil || o.history[c.ID].Last > n.seq) {
 			continue
 		}
 		if len(brief.Preamble)+len(a.text) > l.budget {
@@ -170,7 +163,7 @@ func (o *door) toldOfEnd(id review.ClaimID) (bool, error) {
 // reinstatement reaches the session too.
 func (o *door) markTold(id review.ClaimID, kind review.NoticeKind) error {
 	told, err := o.toldOfEnd(id)
-	if err != nil || told || o.session.Blind || o.session.ID == 0 {
+	if err != nil || told || o.session.Blind {
 		return err
 	}
 	return o.t.addNotices([]review.SessionID{o.session.ID}, id, kind, false)

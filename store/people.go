@@ -21,14 +21,14 @@ type NewPerson struct {
 }
 
 // AddPerson adds a person or a service account.
-func (s *Store) AddPerson(ctx context.Context, by Actor, n NewPerson) (*review.Person, error) {
+func (s *Store) AddPerson(ctx context.Context, by review.Actor, n NewPerson) (*review.Person, error) {
 	return update(ctx, s, func(t *tx) (*review.Person, error) { return t.addPerson(by, n) })
 }
 
-func (t *tx) addPerson(by Actor, n NewPerson) (*review.Person, error) {
-	allowed := t.needOwner(by, n.Team)
+func (t *tx) addPerson(by review.Actor, n NewPerson) (*review.Person, error) {
+	allowed := t.dir.NeedOwner(by, n.Team)
 	if n.Admin {
-		allowed = t.needAdmin(by)
+		allowed = t.dir.NeedAdmin(by)
 	}
 	email, err := review.CleanEmail("email", n.Email)
 	if err := review.FirstError(allowed, err, review.CleanLabel("name", &n.Name)); err != nil {
@@ -93,17 +93,17 @@ type PersonChange struct {
 }
 
 // ChangePerson is for admins, except that people can rename themselves.
-func (s *Store) ChangePerson(ctx context.Context, by Actor, id review.PersonID, change PersonChange) error {
+func (s *Store) ChangePerson(ctx context.Context, by review.Actor, id review.PersonID, change PersonChange) error {
 	return s.write(ctx, func(t *tx) error { return t.changePerson(by, id, change) })
 }
 
-func (t *tx) changePerson(by Actor, id review.PersonID, change PersonChange) error {
-	if by.id != id || change.Admin != nil || change.Groups != nil {
-		if err := t.needAdmin(by); err != nil {
+func (t *tx) changePerson(by review.Actor, id review.PersonID, change PersonChange) error {
+	if by.ID != id || change.Admin != nil || change.Groups != nil {
+		if err := t.dir.NeedAdmin(by); err != nil {
 			return err
 		}
 	}
-	p, err := t.person(id)
+	p, err := t.dir.NeedPerson(id)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (t *tx) changePerson(by Actor, id review.PersonID, change PersonChange) err
 	case admin && p.Service:
 		return review.BadField("admin", "A service account cannot be an admin.").Try("Make a person the admin.")
 	case !admin:
-		if err := t.keepAnAdmin(p); err != nil {
+		if err := t.dir.KeepAnAdmin(p); err != nil {
 			return err
 		}
 	}
@@ -134,27 +134,13 @@ func valueOr[T any](p *T, otherwise T) T {
 	return *p
 }
 
-func (t *tx) keepAnAdmin(leaving *review.Person) error {
-	if admins := t.dir.Admins(); len(admins) == 1 && admins[0].ID == leaving.ID {
-		return review.BadField("admin", "%s is the last admin.", leaving.Email).Try("Make someone else an admin first.")
-	}
-	return nil
-}
-
-func (t *tx) keepAnOwner(team review.TeamID, leaving *review.Person) error {
-	if owners := t.dir.Owners(team); len(owners) == 1 && owners[0].ID == leaving.ID {
-		return review.BadField("role", "%s is the last owner of %s.", leaving.Email, t.dir.Team(team).Slug).Try("Make someone else an owner first.")
-	}
-	return nil
-}
-
 // DisablePerson ends a person's tokens, links and sign-ins, and hands their
 // shared claims and service accounts to heir, an address. Without one, each
 // claim goes to a reviewer of its team. It returns how many claims moved.
-func (s *Store) DisablePerson(ctx context.Context, by Actor, id review.PersonID, heir string) (int, error) {
+func (s *Store) DisablePerson(ctx context.Context, by review.Actor, id review.PersonID, heir string) (int, error) {
 	return update(ctx, s, func(t *tx) (int, error) {
-		p, err := t.person(id)
-		if err := review.FirstError(t.needAdmin(by), err); err != nil {
+		p, err := t.dir.NeedPerson(id)
+		if err := review.FirstError(t.dir.NeedAdmin(by), err); err != nil {
 			return 0, err
 		}
 		heirID, err := t.mayLeave(p, heir)
@@ -179,11 +165,11 @@ func (s *Store) DisablePerson(ctx context.Context, by Actor, id review.PersonID,
 }
 
 func (t *tx) mayLeave(p *review.Person, heir string) (review.PersonID, error) {
-	if err := t.keepAnAdmin(p); err != nil {
+	if err := t.dir.KeepAnAdmin(p); err != nil {
 		return 0, err
 	}
 	for team := range p.Roles {
-		if err := t.keepAnOwner(team, p); err != nil {
+		if err := t.dir.KeepAnOwner(team, p); err != nil {
 			return 0, err
 		}
 	}
@@ -209,24 +195,24 @@ func firstBut(people []*review.Person, not review.PersonID) review.PersonID {
 	return 0
 }
 
-func (t *tx) handOver(by Actor, from, heir review.PersonID) (int, error) {
+func (t *tx) handOver(by review.Actor, from, heir review.PersonID) (int, error) {
 	moved := 0
 	err := t.eachClaim(`SELECT id FROM claims WHERE owner_id = ? AND scope <> 'private'`, args{from}, func(c *review.Claim) error {
-		next := c.Standing
+		next := *c
 		if next.Owner = cmp.Or(heir, firstBut(t.dir.Reviewers(c.Team), from)); next.Owner == 0 {
 			return nil
 		}
 		moved++
-		return t.change(c, next, review.Event{Kind: review.EventHandedOver, Actor: by.id})
+		return t.save(c, &next, review.Event{Kind: review.EventHandedOver, Actor: by.ID})
 	})
 	return moved, err
 }
 
 // EnablePerson lets a disabled person sign in again. Their tokens stay revoked.
-func (s *Store) EnablePerson(ctx context.Context, by Actor, id review.PersonID) error {
+func (s *Store) EnablePerson(ctx context.Context, by review.Actor, id review.PersonID) error {
 	return s.write(ctx, func(t *tx) error {
-		p, err := t.person(id)
-		if err := review.FirstError(t.needAdmin(by), err); err != nil || !p.Disabled {
+		p, err := t.dir.NeedPerson(id)
+		if err := review.FirstError(t.dir.NeedAdmin(by), err); err != nil || !p.Disabled {
 			return err
 		}
 		if err := t.exec(`UPDATE people SET disabled = FALSE WHERE id = ?`, id); err != nil {

@@ -11,21 +11,13 @@ import (
 // picker fills one recall from its hits.
 type picker struct {
 	*door
-	limit  int
+	review.Picker
 	push   bool
 	letter letter
 	claims []Shown
-	// taken counts the hits that were given or did not fit, refuted the warnings
-	// of now and before, and held the hits that the breaker kept back.
-	taken, refuted, held int
-	// repeats counts the hits that a push left out as already shown.
-	repeats int
 	// due holds the claims that were dealt with before the hits.
 	due []review.ClaimID
 }
-
-// full stops a push at the best matches, or each prompt would dig deeper.
-func (p *picker) full() bool { return p.taken+p.repeats >= p.limit }
 
 func (o *door) atStart() bool { return o.channel == review.Channel(review.TriggerStart) }
 
@@ -68,7 +60,7 @@ func (p *picker) giveDue(ids []review.ClaimID) (left int, err error) {
 			p.letter.budget -= brief.LeftOutBytes
 		}
 		given := p.listed(c.ID)
-		if !given && (!p.atStart() || len(p.claims) < p.limit) {
+		if !given && (!p.atStart() || len(p.claims) < p.Limit) {
 			if given, err = p.give(c); err != nil {
 				return 0, err
 			}
@@ -84,21 +76,21 @@ func (p *picker) giveDue(ids []review.ClaimID) (left int, err error) {
 
 // repeated reports whether a push would tell the agent what it already has.
 func (p *picker) repeated(c *review.Claim) bool {
-	return p.push && (p.inContext(c.ID, true) || p.session.ReadsFile(c, p.reader.Repo))
+	return p.push && (p.history[c.ID].InContext(p.session, true) || p.session.ReadsFile(c, p.reader.Repo))
 }
 
 func (p *picker) pick(hits []review.ClaimID, q search.Query) error {
 	const deepest = 2000
 	for done := 0; ; {
-		for done < len(hits) && !p.full() {
+		for done < len(hits) && p.Room() > 0 {
 			// Most recalls need no more than the first few hits loaded.
-			end := min(len(hits), done+max(p.limit-p.taken, done/2))
+			end := min(len(hits), done+max(p.Room(), done/2))
 			if err := p.consider(hits[done:end]); err != nil {
 				return err
 			}
 			done = end
 		}
-		if p.full() || len(hits) < q.Limit || q.Limit >= deepest {
+		if p.Room() == 0 || len(hits) < q.Limit || q.Limit >= deepest {
 			return nil
 		}
 		// Paths, groups or holds ruled out nearly all; look further down.
@@ -114,40 +106,35 @@ func (p *picker) consider(hits []review.ClaimID) error {
 		err = p.study(claims...)
 	}
 	for _, c := range claims {
-		if err != nil || p.full() {
-			break
+		if err != nil || p.listed(c.ID) || slices.Contains(p.due, c.ID) {
+			continue
 		}
-		switch admission := p.admit(c); {
-		case admission == review.Withheld && p.taken+p.held < p.limit:
-			p.held++
+		switch p.Next(c, p.admit(c), p.known(c)) {
+		case review.PickWithheld:
 			p.withhold(c, byBreaker)
-		case admission == review.Ended && c.State.Refuted():
+		case review.PickWarning:
 			err = p.warn(c)
-		case admission == review.Admitted:
-			err = p.offer(c)
+		case review.PickClaim:
+			var fitted bool
+			if fitted, err = p.give(c); !fitted {
+				p.withhold(c, byBudget)
+			}
+		case review.PickNothing:
 		}
 	}
 	return err
+}
+
+// known reports whether the agent has a live claim already, or has been warned of a refuted one.
+func (p *picker) known(c *review.Claim) bool {
+	if !c.State.Refuted() {
+		return p.repeated(c)
+	}
+	return p.history[c.ID].InContext(p.session, false) && !p.session.Unattributed || slices.ContainsFunc(p.shown, func(d delivery) bool { return d.claim.ID == c.ID })
 }
 
 func (p *picker) listed(id review.ClaimID) bool {
 	return slices.ContainsFunc(p.claims, func(s Shown) bool { return s.ID == id })
-}
-
-func (p *picker) offer(c *review.Claim) error {
-	switch {
-	case p.listed(c.ID), slices.Contains(p.due, c.ID):
-		return nil
-	case p.repeated(c):
-		p.repeats++
-		return nil
-	}
-	p.taken++
-	given, err := p.give(c)
-	if !given {
-		p.withhold(c, byBudget)
-	}
-	return err
 }
 
 // give adds a claim together with its rivals, and never without one of them.
@@ -206,21 +193,12 @@ func (p *picker) sides(c *review.Claim) ([]side, error) {
 	return group, nil
 }
 
-// warn tells a session that asks about a refuted claim what was once believed,
-// once. Earlier warnings count toward the limit, or each prompt would dig deeper.
+// warn tells a session that asks about a refuted claim what was once believed.
 func (p *picker) warn(c *review.Claim) error {
-	if p.refuted == maxRefuted {
-		return nil
-	}
-	if p.inContext(c.ID, false) && !p.session.Unattributed || slices.ContainsFunc(p.shown, func(d delivery) bool { return d.claim.ID == c.ID }) {
-		p.refuted++
-		return nil
-	}
 	a, err := p.account(c, review.NoticeRetraction)
 	if err != nil || !p.letter.add(a.text) {
 		return err
 	}
-	p.refuted++
 	p.deliver(a)
 	return p.markTold(c.ID, review.NoticeRetraction)
 }

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"hearsay/review"
 )
@@ -12,16 +10,10 @@ import (
 type Stale struct {
 	Refusal *review.Error
 	Changed []review.ClaimID
-	changes []premiseChange
 }
 
-// premiseChange is a premise that ended, or a live one and its successor.
-type premiseChange struct {
-	premise, successor *review.Claim
-}
-
-// premises returns what a new claim rests on, or how that has changed.
-func (o *door) premises(c *review.Claim) ([]review.ClaimID, *Stale, error) {
+// premises returns the live claims that a new claim rests on, and those that have changed.
+func (o *door) premises(c *review.Claim) (live []review.ClaimID, changed []review.Premise, err error) {
 	declared, err := o.declaredPremises(c)
 	if err != nil {
 		return nil, nil, err
@@ -30,23 +22,18 @@ func (o *door) premises(c *review.Claim) ([]review.ClaimID, *Stale, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var live []review.ClaimID
-	var changes []premiseChange
-	for i, p := range append(declared, undeclared...) {
-		change, err := o.changeOf(p, i < len(declared))
+	for i, claim := range append(declared, undeclared...) {
+		p, err := o.loadPremise(claim, i < len(declared))
 		switch {
 		case err != nil:
 			return nil, nil, err
-		case change != nil:
-			changes = append(changes, *change)
-		case o.t.dir.StateAt(p, o.t.now).Live():
+		case o.t.dir.PremiseChanged(p, o.t.now):
+			changed = append(changed, p)
+		case o.t.dir.StateAt(claim, o.t.now).Live():
 			live = append(live, p.ID)
 		}
 	}
-	if len(changes) == 0 {
-		return live, nil, nil
-	}
-	return nil, o.stale(changes), nil
+	return live, changed, nil
 }
 
 // declaredPremises answers alike for an id that is unknown and one that is hidden.
@@ -69,7 +56,7 @@ func (o *door) declaredPremises(c *review.Claim) ([]*review.Claim, error) {
 		}
 		at := slices.IndexFunc(premises, func(p *review.Claim) bool { return p.ID == id })
 		switch {
-		case at < 0 || !o.knowsOf(premises[at]):
+		case at < 0 || !o.t.dir.MayName(o.reader, premises[at], o.history[id]):
 			return nil, review.BadField(field, "%s names %q, which is no claim that this session may see.", field, review.Clip(string(id), 40)).
 				Try("Use the id of a claim that it was given.")
 		case field == "supersedes" && !o.t.dir.Matchable(o.reader.Person, c, premises[at]):
@@ -83,7 +70,7 @@ func (o *door) declaredPremises(c *review.Claim) ([]*review.Claim, error) {
 // undeclaredPremises finds the claims that this session was given and whose
 // subject a status or decision mentions.
 func (o *door) undeclaredPremises(c *review.Claim) ([]*review.Claim, error) {
-	if !c.RestsOnContext() || o.session.ID == 0 || o.session.Unattributed {
+	if !c.RestsOnContext() || o.session.Unattributed {
 		return nil, nil
 	}
 	// A fork holds claims that the log has under its parent, and is due their notices.
@@ -113,29 +100,21 @@ func (o *door) undeclaredPremises(c *review.Claim) ([]*review.Claim, error) {
 	return premises, o.study(premises...)
 }
 
-// changeOf returns what the session has missed about a premise, or nil. Being
-// told of a change lifts an undeclared premise.
-func (o *door) changeOf(p *review.Claim, declared bool) (*premiseChange, error) {
-	change := &premiseChange{premise: p}
-	live := o.t.dir.StateAt(p, o.t.now).Live()
-	var err error
+// loadPremise finds what has become of a claim, and what the session knows of that.
+func (o *door) loadPremise(c *review.Claim, declared bool) (p review.Premise, err error) {
+	p = review.Premise{Claim: c, Declared: declared}
+	live := o.t.dir.StateAt(c, o.t.now).Live()
 	if live {
-		change.successor, err = o.unseenSuccessor(p)
-	} else if change.successor, err = o.t.heir(p); err == nil {
-		err = o.study(change.successor)
+		p.Next, err = o.unseenSuccessor(c)
+	} else if p.Next, err = o.t.heir(c); err == nil {
+		err = o.study(p.Next)
 	}
-	switch {
-	case err != nil || live && change.successor == nil:
-		return nil, err
-	case declared:
-		return change, nil
-	case change.successor != nil && o.history[change.successor.ID].given():
-		return nil, nil
+	if err != nil || live && p.Next == nil {
+		return p, err
 	}
-	if told, err := o.toldOfEnd(p.ID); err != nil || told {
-		return nil, err
-	}
-	return change, nil
+	p.NextKnown = p.Next != nil && o.history[p.Next.ID].Given
+	p.Told, err = o.toldOfEnd(c.ID)
+	return p, err
 }
 
 func (o *door) unseenSuccessor(p *review.Claim) (*review.Claim, error) {
@@ -144,7 +123,7 @@ func (o *door) unseenSuccessor(p *review.Claim) (*review.Claim, error) {
 		if err != nil {
 			return nil, err
 		}
-		seen := o.history[rival.ID].given() || rival.Session == o.session.ID || o.session.ID == 0
+		seen := o.history[rival.ID].Given || rival.Session == o.session.ID
 		if !seen && review.Overtakes(rival, p, d) && o.t.dir.StateAt(rival, o.t.now).Live() {
 			return rival, nil
 		}
@@ -152,54 +131,40 @@ func (o *door) unseenSuccessor(p *review.Claim) (*review.Claim, error) {
 	return nil, nil
 }
 
-func (o *door) stale(changes []premiseChange) *Stale {
-	s := &Stale{changes: changes}
-	var causes []string
-	for _, c := range changes {
-		cause := fmt.Sprintf("claim %s is now %s", c.premise.ID, o.t.dir.StateAt(c.premise, o.t.now))
-		if o.t.dir.StateAt(c.premise, o.t.now).Live() {
-			cause = fmt.Sprintf("claim %s has a successor, %s, that this session was not given", c.premise.ID, c.successor.ID)
-		}
-		s.Changed, causes = append(s.Changed, c.premise.ID), append(causes, cause)
-	}
-	s.Refusal = review.Refuse(review.Changed, "Nothing was stored, because this write rests on something that has changed: %s.", strings.Join(causes, "; ")).
-		Try("Check whether your statement still holds, then write it again, based on what stands now.")
-	return s
-}
-
 // refuse says what changed. That is a delivery like any other, and it tells the
 // session, so that a write which still holds can be sent again.
-func (o *door) refuse(stale *Stale) (Written, error) {
+func (o *door) refuse(changed []review.Premise) (Written, error) {
+	stale := &Stale{Refusal: o.t.dir.RefusePremises(changed, o.t.now)}
 	o.channel = review.ChannelError
 	answer, err := o.answer("")
 	if err != nil {
 		return Written{}, err
 	}
 	answer.Context, o.printed = "", nil
-	for _, change := range stale.changes {
+	for _, change := range changed {
 		text, err := o.describe(change)
 		if err != nil {
 			return Written{}, err
 		}
-		answer.Context += text
+		answer.Context, stale.Changed = answer.Context+text, append(stale.Changed, change.ID)
 	}
 	return Written{Answer: answer, Stale: stale}, nil
 }
 
-func (o *door) describe(change premiseChange) (string, error) {
-	state := o.t.dir.StateAt(change.premise, o.t.now)
+func (o *door) describe(change review.Premise) (string, error) {
+	state := o.t.dir.StateAt(change.Claim, o.t.now)
 	if state.Live() {
-		if o.admit(change.successor) != review.Admitted {
-			return "", o.markTold(change.premise.ID, review.NoticeExpired)
+		if o.admit(change.Next) != review.Admitted {
+			return "", o.markTold(change.ID, review.NoticeExpired)
 		}
-		shown := o.show(change.successor, change.premise.ID)
-		return o.page().Claim(change.successor, shown.Flags, []review.ClaimID{change.premise.ID}), nil
+		shown := o.show(change.Next, change.ID)
+		return o.page().Claim(change.Next, shown.Flags, []review.ClaimID{change.ID}), nil
 	}
 	kind := review.NoticeOf(state)
-	a, err := o.account(change.premise, kind)
+	a, err := o.account(change.Claim, kind)
 	if err != nil {
 		return "", err
 	}
 	o.deliver(a)
-	return a.text, o.markTold(change.premise.ID, kind)
+	return a.text, o.markTold(change.ID, kind)
 }

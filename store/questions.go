@@ -46,24 +46,30 @@ func (s *Store) Questions(ctx context.Context, call Call) ([]review.Question, er
 	})
 }
 
-// askable leaves out what the person has already vouched for, and what the
-// session can read in the repository's instruction file.
+// askable lists the open questions among the most delivered of the team's candidates that have a value.
 func (o *door) askable() ([]*review.Claim, error) {
 	t, p := o.t, o.reader.Person
 	ids, err := column[review.ClaimID](t, `SELECT c.id FROM claims c JOIN reach r ON r.claim_id = c.id
-		WHERE c.team_id IN (?) AND c.state = 'candidate' AND (c.repo_id = ? OR c.roams) AND c.author_id <> ?
-			AND c.subject_key <> '' AND c.property_key <> '' AND c.value <> ''
-			AND NOT EXISTS (SELECT 1 FROM filings f WHERE f.claim_id = c.id AND f.repo_id = ?)
-			AND NOT EXISTS (SELECT 1 FROM confirmations f JOIN sessions s ON s.id = f.session_id
-				WHERE f.claim_id = c.id AND s.person_id = ? AND f.independent AND f.evidence <> '' AND f.discounted_by = 0 AND (s.blind OR NOT ?))
-		ORDER BY r.sessions DESC, c.seq LIMIT 1000`,
-		slices.Collect(maps.Keys(p.Roles)), o.reader.Repo, p.ID, o.reader.Repo, p.ID, p.Service)
+		WHERE c.team_id IN (?) AND c.state = 'candidate' AND (c.repo_id = ? OR c.roams) AND c.value <> '' ORDER BY r.sessions DESC, c.seq LIMIT 1000`,
+		slices.Collect(maps.Keys(p.Roles)), o.reader.Repo)
 	if err != nil {
 		return nil, err
 	}
-	claims, err := t.claimList(ids)
-	return slices.DeleteFunc(claims, func(c *review.Claim) bool {
-		return !c.AwaitsWitnesses() || !t.dir.StateAt(c, t.now).Live() || !t.dir.Reaches(c, c.Prospect(), p, o.reader.Repo)
+	filed, err := column[review.ClaimID](t, `SELECT claim_id FROM filings WHERE claim_id IN (?) AND repo_id = ?`, ids, o.reader.Repo)
+	if err != nil {
+		return nil, err
+	}
+	confirmations, err := t.confirmationsWhere(`f.claim_id IN (?) AND s.person_id + 0 = ?`, ids, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	own := map[review.ClaimID][]review.Confirmation{}
+	for _, f := range confirmations {
+		own[f.Claim] = append(own[f.Claim], f)
+	}
+	candidates, err := t.claimList(ids)
+	return slices.DeleteFunc(candidates, func(c *review.Claim) bool {
+		return !t.dir.OpenQuestion(o.reader, c, slices.Contains(filed, c.ID), own[c.ID], t.now)
 	}), err
 }
 

@@ -17,8 +17,6 @@ const (
 	maxBudget     = 256 << 10
 	maxLimit      = 100
 	maxFiles      = 200
-	// maxRefuted bounds the refuted claims that one recall warns of.
-	maxRefuted = 3
 	// maxSides bounds the claims that one conflict brings along.
 	maxSides = 12
 	// spareHits are ranked beyond the limit, for those that a session may not be given.
@@ -100,7 +98,7 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	return enter(ctx, s, r.Call, review.Channel(r.Trigger), func(o *door) (Recalled, error) {
 		o.t.w.cache.adopt(best)
 		o.query, o.files, o.reader.Files = r.Query, files, r.Paths
-		p := picker{door: o, limit: r.Limit, push: r.Trigger != review.TriggerPull, letter: letter{budget: r.MaxBytes}}
+		p := picker{door: o, Picker: review.Picker{Limit: r.Limit}, push: r.Trigger != review.TriggerPull, letter: letter{budget: r.MaxBytes}}
 		notices, err := o.sendNotices(&p.letter)
 		if err == nil && !o.reader.Blind {
 			err = p.fill(due, hits, q.Query)
@@ -122,14 +120,12 @@ func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
 		return recallQuery{}, err
 	}
 	var repo review.RepoID
-	if known := dir.Keys[r.Repo]; known != nil {
-		repo = known.ID
-	} else if r.Repo == "" {
-		// A repository that is not known yet is searched like none, whose
-		// shelves include all that it can turn out to have.
-		if repo, _, err = s.sessionRepo(ctx, r.Caller, r.Session); err != nil {
-			return recallQuery{}, err
-		}
+	err = s.glance(ctx, func(t *tx) (err error) {
+		repo, err = t.knownRepo(dir, r.Call)
+		return err
+	})
+	if err != nil {
+		return recallQuery{}, err
 	}
 	p := dir.Person(r.Caller.Person)
 	q := search.Query{

@@ -9,7 +9,7 @@ import (
 
 // PreviewMove says what AddRepo would hand from one team to another. It returns
 // nil if the remote is no other team's.
-func (s *Store) PreviewMove(ctx context.Context, by Actor, remote string, team review.TeamID) (*desk.RepoMove, error) {
+func (s *Store) PreviewMove(ctx context.Context, by review.Actor, remote string, team review.TeamID) (*desk.RepoMove, error) {
 	key, err := review.RepoKey(remote)
 	if err != nil {
 		return nil, err
@@ -19,7 +19,7 @@ func (s *Store) PreviewMove(ctx context.Context, by Actor, remote string, team r
 		if r == nil || r.Team == 0 || r.Team == team || t.dir.Teams[team] == nil {
 			return nil, nil
 		}
-		if err := t.needAdmin(by); err != nil {
+		if err := t.dir.NeedAdmin(by); err != nil {
 			return nil, err
 		}
 		after := *r
@@ -30,7 +30,7 @@ func (s *Store) PreviewMove(ctx context.Context, by Actor, remote string, team r
 
 // PreviewAlias says what AddAlias would merge into a repository. It returns nil
 // if the remote names no other repository.
-func (s *Store) PreviewAlias(ctx context.Context, by Actor, id review.RepoID, remote string) (*desk.RepoMove, error) {
+func (s *Store) PreviewAlias(ctx context.Context, by review.Actor, id review.RepoID, remote string) (*desk.RepoMove, error) {
 	key, err := review.RepoKey(remote)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (s *Store) PreviewAlias(ctx context.Context, by Actor, id review.RepoID, re
 		if from == nil || into == nil || from == into {
 			return nil, nil
 		}
-		if err := review.FirstError(t.needOwner(by, into.Team), t.needOwner(by, from.Team)); err != nil {
+		if err := review.FirstError(t.dir.NeedOwner(by, into.Team), t.dir.NeedOwner(by, from.Team)); err != nil {
 			return nil, err
 		}
 		after := *into
@@ -80,8 +80,8 @@ func (t *tx) repoMove(r, after *review.Repo) (*desk.RepoMove, error) {
 
 // reroute saves a claim as a change to its repository left it. A claim that has
 // left the repository no longer conflicts with the claims that stayed there.
-func (t *tx) reroute(by Actor, c, next *review.Claim) error {
-	if err := t.replace(c, next, review.Event{Kind: review.EventRouted, Actor: by.id}); err != nil || next.Repo != 0 || c.Repo == 0 {
+func (t *tx) reroute(by review.Actor, c, next *review.Claim) error {
+	if err := t.replace(c, next, review.Event{Kind: review.EventRouted, Actor: by.ID}); err != nil || next.Repo != 0 || c.Repo == 0 {
 		return err
 	}
 	return t.lapse(c.ID, func(rival *review.Claim) bool { return t.dir.Apart(next, rival) })

@@ -10,7 +10,7 @@ import (
 // AddRepo gives a team a repository, or with a glob a part of one. An owner can
 // add a repository that the server has never seen. Assigning or moving one that
 // it has takes an admin, since that hands over its claims: PreviewMove says which.
-func (s *Store) AddRepo(ctx context.Context, by Actor, remote string, team review.TeamID, glob string) (*review.Repo, error) {
+func (s *Store) AddRepo(ctx context.Context, by review.Actor, remote string, team review.TeamID, glob string) (*review.Repo, error) {
 	key, err := review.RepoKey(remote)
 	globs := []string{glob}
 	if err == nil {
@@ -42,24 +42,24 @@ func (s *Store) AddRepo(ctx context.Context, by Actor, remote string, team revie
 	})
 }
 
-func (t *tx) assignRepo(by Actor, key string, team review.TeamID, partOnly bool) error {
+func (t *tx) assignRepo(by review.Actor, key string, team review.TeamID, partOnly bool) error {
 	r := t.dir.Keys[key]
 	switch {
 	case r == nil:
-		if err := t.needOwner(by, team); err != nil {
+		if err := t.dir.NeedOwner(by, team); err != nil {
 			return err
 		}
 		return t.addRepo(by, key, team)
 	case r.Team == team || r.Team != 0 && partOnly:
-		return t.needOwner(by, r.Team)
+		return t.dir.NeedOwner(by, r.Team)
 	}
-	if err := t.needAdmin(by); err != nil {
+	if err := t.dir.NeedAdmin(by); err != nil {
 		return err
 	}
 	return t.changeRepo(by, r.ID, statement{`UPDATE repos SET team_id = ? WHERE id = ?`, args{team, r.ID}}, "assigned it to "+t.dir.Team(team).Slug)
 }
 
-func (t *tx) addRepo(by Actor, key string, team review.TeamID) error {
+func (t *tx) addRepo(by review.Actor, key string, team review.TeamID) error {
 	if err := t.exec(`INSERT INTO repos (id, key, team_id, is_open) VALUES (?, ?, ?, FALSE)`, t.next(), key, team); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (t *tx) addRepo(by Actor, key string, team review.TeamID) error {
 // only team if there is just one, and otherwise waits for an admin.
 func (t *tx) repoFor(key string, namedBy review.PersonID) (review.RepoID, error) {
 	if t.dir.Keys[key] == nil {
-		if err := t.addRepo(As(namedBy), key, t.dir.OnlyTeam()); err != nil {
+		if err := t.addRepo(review.As(namedBy), key, t.dir.OnlyTeam()); err != nil {
 			return 0, err
 		}
 	}
@@ -78,12 +78,12 @@ func (t *tx) repoFor(key string, namedBy review.PersonID) (review.RepoID, error)
 }
 
 // changeRepo applies an owner's change, and routes the claims afresh.
-func (t *tx) changeRepo(by Actor, id review.RepoID, change statement, what string) error {
+func (t *tx) changeRepo(by review.Actor, id review.RepoID, change statement, what string) error {
 	before := t.dir.Repos[id]
 	if before == nil {
 		return review.Refuse(review.NotFound, "There is no such repository.").Try("Reload the page.")
 	}
-	if err := t.needOwner(by, before.Team); err != nil {
+	if err := t.dir.NeedOwner(by, before.Team); err != nil {
 		return err
 	}
 	if err := t.execAll(change); err != nil {
@@ -110,14 +110,14 @@ func (t *tx) changeRepo(by Actor, id review.RepoID, change statement, what strin
 }
 
 // RemovePart returns a part of a monorepo to the repository's own team.
-func (s *Store) RemovePart(ctx context.Context, by Actor, id review.RepoID, glob string) error {
+func (s *Store) RemovePart(ctx context.Context, by review.Actor, id review.RepoID, glob string) error {
 	return s.write(ctx, func(t *tx) error {
 		return t.changeRepo(by, id, statement{`DELETE FROM repo_parts WHERE repo_id = ? AND pattern = ?`, args{id, glob}}, "took back "+review.CleanText(glob))
 	})
 }
 
 // OpenRepo lets the whole organisation read a repository's claims, or stops that.
-func (s *Store) OpenRepo(ctx context.Context, by Actor, id review.RepoID, open bool) error {
+func (s *Store) OpenRepo(ctx context.Context, by review.Actor, id review.RepoID, open bool) error {
 	what := "closed it to all but its members"
 	if open {
 		what = "opened it to the organisation"
@@ -129,7 +129,7 @@ func (s *Store) OpenRepo(ctx context.Context, by Actor, id review.RepoID, open b
 
 // AddAlias makes another remote name the same repository. If agents have
 // already used that remote, what they did there moves over.
-func (s *Store) AddAlias(ctx context.Context, by Actor, id review.RepoID, remote string) error {
+func (s *Store) AddAlias(ctx context.Context, by review.Actor, id review.RepoID, remote string) error {
 	key, err := review.RepoKey(remote)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (s *Store) AddAlias(ctx context.Context, by Actor, id review.RepoID, remote
 	return s.write(ctx, func(t *tx) error {
 		other := t.dir.Keys[key]
 		if other != nil && other.ID == id {
-			return t.needOwner(by, other.Team)
+			return t.dir.NeedOwner(by, other.Team)
 		}
 		if other != nil && t.dir.Repos[id] != nil {
 			return t.mergeRepo(by, other, t.dir.Repos[id])
@@ -147,14 +147,14 @@ func (s *Store) AddAlias(ctx context.Context, by Actor, id review.RepoID, remote
 }
 
 // RemoveAlias forgets another name of a repository.
-func (s *Store) RemoveAlias(ctx context.Context, by Actor, id review.RepoID, key string) error {
+func (s *Store) RemoveAlias(ctx context.Context, by review.Actor, id review.RepoID, key string) error {
 	return s.write(ctx, func(t *tx) error {
 		return t.changeRepo(by, id, statement{`DELETE FROM repo_aliases WHERE repo_id = ? AND key = ?`, args{id, key}}, "removed the alias "+review.CleanText(key))
 	})
 }
 
-func (t *tx) mergeRepo(by Actor, from, into *review.Repo) error {
-	if err := review.FirstError(t.needOwner(by, into.Team), t.needOwner(by, from.Team)); err != nil {
+func (t *tx) mergeRepo(by review.Actor, from, into *review.Repo) error {
+	if err := review.FirstError(t.dir.NeedOwner(by, into.Team), t.dir.NeedOwner(by, from.Team)); err != nil {
 		return err
 	}
 	both, old := args{into.ID, from.ID}, args{from.ID}

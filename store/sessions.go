@@ -170,11 +170,17 @@ func unattributedKey(now time.Time) string { return "(unattributed " + now.Forma
 
 // KnowsSession reports whether the caller's person has a session with this key.
 func (s *Store) KnowsSession(ctx context.Context, caller Caller, key string) (bool, error) {
-	_, found, err := s.sessionRepo(ctx, caller, key)
-	return found, err
+	return s.lookup(ctx, `SELECT key FROM sessions WHERE person_id = ? AND key = ?`, args{caller.Person, key}, &key)
 }
 
-func (s *Store) sessionRepo(ctx context.Context, caller Caller, key string) (repo review.RepoID, found bool, err error) {
-	found, err = s.lookup(ctx, `SELECT repo_id FROM sessions WHERE person_id = ? AND key = ?`, args{caller.Person, key}, &repo)
-	return repo, found, err
+// knownRepo is the repository that a call will turn out to be in. One that the
+// server has yet to add is searched like none, which covers all that it can then reach.
+func (t *tx) knownRepo(dir *review.Directory, call Call) (repo review.RepoID, err error) {
+	if known := dir.Keys[call.Repo]; known != nil {
+		return known.ID, nil
+	}
+	if call.Repo == "" {
+		_, err = t.one(`SELECT repo_id FROM sessions WHERE person_id = ? AND key = ?`, args{call.Caller.Person, call.Session}, &repo)
+	}
+	return repo, err
 }

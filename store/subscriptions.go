@@ -53,7 +53,7 @@ func (s *Store) MailSettings(ctx context.Context, person review.PersonID) (desk.
 // that they may read. A choice that changes nothing goes on following their role.
 func (s *Store) SetMailSettings(ctx context.Context, person review.PersonID, digests []review.TeamID, compareRules bool) error {
 	return s.write(ctx, func(t *tx) error {
-		p, err := t.person(person)
+		p, err := t.dir.NeedPerson(person)
 		if err != nil {
 			return err
 		}

@@ -10,13 +10,13 @@ import (
 )
 
 // AddTeam adds a team with the default policy.
-func (s *Store) AddTeam(ctx context.Context, by Actor, slug string) (*review.Team, error) {
+func (s *Store) AddTeam(ctx context.Context, by review.Actor, slug string) (*review.Team, error) {
 	return update(ctx, s, func(t *tx) (*review.Team, error) { return t.addTeam(by, slug) })
 }
 
-func (t *tx) addTeam(by Actor, slug string) (*review.Team, error) {
+func (t *tx) addTeam(by review.Actor, slug string) (*review.Team, error) {
 	slug, err := review.CleanSlug("slug", slug)
-	if err := review.FirstError(t.needAdmin(by), err); err != nil {
+	if err := review.FirstError(t.dir.NeedAdmin(by), err); err != nil {
 		return nil, err
 	}
 	if _, err := t.dir.FindTeam("slug", slug); err == nil {
@@ -31,19 +31,19 @@ func (t *tx) addTeam(by Actor, slug string) (*review.Team, error) {
 }
 
 // SetRole puts a person in a team, or with the role "" takes them out.
-func (s *Store) SetRole(ctx context.Context, by Actor, team review.TeamID, person review.PersonID, role review.Role) error {
+func (s *Store) SetRole(ctx context.Context, by review.Actor, team review.TeamID, person review.PersonID, role review.Role) error {
 	return s.write(ctx, func(t *tx) error { return t.setRole(by, team, person, role) })
 }
 
-func (t *tx) setRole(by Actor, team review.TeamID, person review.PersonID, role review.Role) error {
-	p, err := t.person(person)
-	if err := review.FirstError(t.needOwner(by, team), err); err != nil || p.Roles[team] == role {
+func (t *tx) setRole(by review.Actor, team review.TeamID, person review.PersonID, role review.Role) error {
+	p, err := t.dir.NeedPerson(person)
+	if err := review.FirstError(t.dir.NeedOwner(by, team), err); err != nil || p.Roles[team] == role {
 		return err
 	}
 	if role != "" {
 		err = review.OneOf("role", role, []review.Role{review.RoleOwner, review.RoleMember})
 	}
-	if err := review.FirstError(err, t.keepAnOwner(team, p)); err != nil {
+	if err := review.FirstError(err, t.dir.KeepAnOwner(team, p)); err != nil {
 		return err
 	}
 	if role == review.RoleOwner && p.Service {
@@ -64,12 +64,12 @@ func (t *tx) setRole(by Actor, team review.TeamID, person review.PersonID, role 
 
 // SetPolicy changes a team's settings, all or none. Scopes that were already
 // granted stay as they are.
-func (s *Store) SetPolicy(ctx context.Context, by Actor, team review.TeamID, settings map[string]string) error {
+func (s *Store) SetPolicy(ctx context.Context, by review.Actor, team review.TeamID, settings map[string]string) error {
 	return s.write(ctx, func(t *tx) error { return t.setPolicy(by, team, settings) })
 }
 
-func (t *tx) setPolicy(by Actor, team review.TeamID, settings map[string]string) error {
-	if err := t.needOwner(by, team); err != nil {
+func (t *tx) setPolicy(by review.Actor, team review.TeamID, settings map[string]string) error {
+	if err := t.dir.NeedOwner(by, team); err != nil {
 		return err
 	}
 	policy := t.dir.Team(team).Policy

@@ -18,22 +18,19 @@ func tokenFields(k *review.Token) args {
 
 // AddToken issues the token described by its Person, Agent, ReadOnly, Checks and
 // ExpiresAt. The secret is returned once and stored only as a hash.
-func (s *Store) AddToken(ctx context.Context, by Actor, token review.Token) (secret string, err error) {
+func (s *Store) AddToken(ctx context.Context, by review.Actor, token review.Token) (secret string, err error) {
 	return update(ctx, s, func(t *tx) (string, error) { return t.addToken(by, token) })
 }
 
-func (t *tx) addToken(by Actor, k review.Token) (string, error) {
-	p, err := t.person(k.Person)
+func (t *tx) addToken(by review.Actor, k review.Token) (string, error) {
+	p, err := t.dir.NeedPerson(k.Person)
 	if err := review.FirstError(err, review.CleanLabel("agent", &k.Agent)); err != nil {
 		return "", err
 	}
-	actor := t.dir.Person(by.id)
+	if err := t.dir.MayAddToken(by, p, k.Checks); err != nil {
+		return "", err
+	}
 	switch {
-	// A person's token reads their private claims, so not even an admin makes it.
-	case !by.operator && by.id != p.ID && (!p.Service || !t.answersFor(by, p)):
-		return "", review.Refuse(review.Forbidden, "You can make tokens for yourself and for your service accounts.").Try("Ask %s to make their own.", p.Email)
-	case k.Checks && !t.isAdmin(by) && !governsAll(actor, p):
-		return "", review.Refuse(review.Forbidden, "Only an owner of each of the account's teams can mark a token for checks.").Try("Ask one, or an admin.")
 	case p.Disabled:
 		return "", review.BadField("email", "%s is disabled.", p.Email).Try("Enable them first.")
 	case k.Agent == "":
@@ -50,28 +47,13 @@ func (t *tx) addToken(by Actor, k review.Token) (string, error) {
 	return secret, t.audit(by, review.EventTokenAdded, 0, "added token %s for %s (%s)", id, p.Email, k.Agent)
 }
 
-// answersFor reports whether the actor manages a person's tokens.
-func (t *tx) answersFor(by Actor, p *review.Person) bool {
-	return t.isAdmin(by) || by.id == p.ID || p.Service && (by.id == p.Sponsor || governsAll(t.dir.Person(by.id), p))
-}
-
-// governsAll reports whether p has teams and the actor decides for each.
-func governsAll(actor, p *review.Person) bool {
-	for team := range p.Roles {
-		if !actor.Governs(team) {
-			return false
-		}
-	}
-	return len(p.Roles) > 0
-}
-
 // Tokens lists the tokens that the actor manages, newest first: one person's,
 // or with zero all of them.
-func (s *Store) Tokens(ctx context.Context, by Actor, person review.PersonID) ([]review.Token, error) {
+func (s *Store) Tokens(ctx context.Context, by review.Actor, person review.PersonID) ([]review.Token, error) {
 	return view(ctx, s, func(t *tx) ([]review.Token, error) {
 		var people []review.PersonID
 		for _, p := range t.dir.People {
-			if (person == 0 || person == p.ID) && t.answersFor(by, p) {
+			if (person == 0 || person == p.ID) && t.dir.ManagesTokens(by, p) {
 				people = append(people, p.ID)
 			}
 		}
@@ -80,14 +62,14 @@ func (s *Store) Tokens(ctx context.Context, by Actor, person review.PersonID) ([
 }
 
 // RevokeToken ends a token, named by its id or by the token itself.
-func (s *Store) RevokeToken(ctx context.Context, by Actor, idOrSecret string) error {
+func (s *Store) RevokeToken(ctx context.Context, by review.Actor, idOrSecret string) error {
 	return s.write(ctx, func(t *tx) error {
 		var k review.Token
 		found, err := t.one(`SELECT `+tokenColumns+` FROM tokens WHERE id = ? OR hash = ?`, args{idOrSecret, hashOf(idOrSecret)}, tokenFields(&k)...)
 		switch {
 		case err != nil:
 			return err
-		case !found || !t.answersFor(by, t.dir.Person(k.Person)):
+		case !found || !t.dir.ManagesTokens(by, t.dir.Person(k.Person)):
 			return review.Refuse(review.NotFound, "There is no such token of yours.").Try("Take its id from the list of tokens.")
 		case !k.RevokedAt.IsZero():
 			return nil

@@ -9,7 +9,7 @@ import (
 
 // twinsOf lists the claims on some racks that say what c says, wherever it reaches or asks to.
 func (t *tx) twinsOf(c *review.Claim, racks ...review.Rack) ([]review.Neighbour, error) {
-	near, err := t.neighbours(c, t.dir.ShelvesAround(c.AsRequested(), racks...), roams(c))
+	near, err := t.neighbours(c, t.dir.ShelvesAround(c.AsRequested(), racks...), c.Roams())
 	return slices.DeleteFunc(near, func(n review.Neighbour) bool { return n.Relation != match.Same || n.Erased }), err
 }
 
@@ -60,7 +60,7 @@ func (t *tx) stopTwins(id review.ClaimID, repo review.RepoID) error {
 
 func (t *tx) stopTwin(id review.ClaimID, refuted *review.Claim, reason string) error {
 	twin, err := t.claim(id)
-	if err != nil || !t.dir.StateAt(twin, t.now).Live() || twin.ID == refuted.Successor {
+	if err != nil || !t.dir.StateAt(twin, t.now).Live() || twin.Family == refuted.Family || twin.ID == refuted.Successor || twin.ID == refuted.Replacement {
 		return err
 	}
 	next, event := t.dir.FollowRefutation(twin, refuted), review.Event{Kind: review.EventFlagged, Other: refuted.ID}

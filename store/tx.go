@@ -35,6 +35,7 @@ type tx struct {
 	book        logbook
 	// bumped holds the claims whose version this piece of work has raised.
 	bumped map[review.ClaimID]bool
+	owed   []transition
 }
 
 type executor interface {

@@ -7,14 +7,9 @@ import (
 // undoable returns the events of the decision that made the claim's current
 // version, newest first, if the person may reverse it.
 func (t *tx) undoable(p *review.Person, c *review.Claim) ([]review.Event, error) {
-	last, found, err := t.lastEvent(c.ID, `version = ? AND decision <> 0`, c.Version)
-	switch {
-	case err != nil:
+	last, _, err := t.lastEvent(c.ID, `version = ? AND decision <> 0`, c.Version)
+	if err := review.FirstError(err, t.dir.MayUndo(p, c, last)); err != nil {
 		return nil, err
-	case !found || c.Erased || last.Kind == review.EventKind(review.ActionUndo):
-		return nil, review.BadField("action", "There is no decision to undo.").Try("Decide the claim afresh instead.")
-	case last.Actor != p.ID && !p.Admin:
-		return nil, review.Refuse(review.Forbidden, "That was %s's decision.", t.dir.Person(last.Actor).Label()).Try("Decide the claim afresh instead.")
 	}
 	events, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE decision = ? AND decision <> 0 ORDER BY seq DESC`, last.Decision)
 	if err != nil {

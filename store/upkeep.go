@@ -90,7 +90,7 @@ func (s *Store) LearnLimits(ctx context.Context) error {
 		if err := t.exec(`UPDATE teams SET learned_limit = ? WHERE id = ?`, limit, team.ID); err != nil {
 			return err
 		}
-		return t.amended(Operator(), review.EventLimitLearned, team.ID, "learned an hourly limit of %d sessions for %s", limit, team.Slug)
+		return t.amended(review.Operator(), review.EventLimitLearned, team.ID, "learned an hourly limit of %d sessions for %s", limit, team.Slug)
 	})
 }
 

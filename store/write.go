@@ -42,58 +42,65 @@ func (s *Store) Write(ctx context.Context, w Write) (Written, error) {
 	if err := review.FirstError(w.mayWrite(), w.clean(), w.Draft.Clean()); err != nil {
 		return Written{}, err
 	}
+	attempt, err := attemptOf(w)
+	if err != nil {
+		return Written{}, err
+	}
+	found, err := s.propose(ctx, w.Call, &w.Draft)
+	if err != nil {
+		return Written{}, err
+	}
 	return enter(ctx, s, w.Call, review.ChannelWrite, func(o *door) (Written, error) {
-		attempt, err := attemptOf(w)
-		if err != nil {
-			return Written{}, err
-		}
 		receipt, retried, err := o.recallAttempt(attempt)
 		if err != nil {
 			return Written{}, err
 		}
-		if !retried && o.session.Lasting() && !o.newcomer {
-			if err := o.t.inherit(o.session, nil); err != nil {
-				return Written{}, err
+		if !retried {
+			var changed []review.Premise
+			if receipt, changed, err = o.write(&w.Draft, found); len(changed) > 0 {
+				return o.refuse(changed)
+			}
+			if err == nil {
+				err = o.keepAttempt(attempt, receipt)
 			}
 		}
-		if !retried {
-			var stale *Stale
-			if receipt, stale, err = o.write(&w.Draft); err != nil {
-				return Written{}, err
-			}
-			if stale != nil {
-				return o.refuse(stale)
-			}
-			if err := o.keepAttempt(attempt, receipt); err != nil {
-				return Written{}, err
-			}
+		if err != nil {
+			return Written{}, err
 		}
 		return o.written(receipt)
 	})
 }
 
-// WriteAs is Write for a signed-in person, who has no session and is not logged.
-// remote may be "".
+// WriteAs is Write for a signed-in person, who has no session and so has no
+// premises, confirms nothing and is not logged. remote may be "".
 func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, draft review.Draft) (Receipt, error) {
-	if err := draft.Clean(); err != nil {
+	call := Call{Caller: Caller{Token: review.Token{Person: by}}, Repo: remote, Unattributed: true}
+	if err := review.FirstError(draft.Clean(), call.clean()); err != nil {
+		return Receipt{}, err
+	}
+	found, err := s.propose(ctx, call, &draft)
+	if err != nil {
 		return Receipt{}, err
 	}
 	return update(ctx, s, func(t *tx) (Receipt, error) {
-		o := &door{t: t, session: &review.Session{}, reader: review.Reader{Person: t.dir.Person(by)}, history: map[review.ClaimID]*history{}}
-		if remote != "" {
-			key, err := review.RepoKey(remote)
-			if err == nil {
-				o.reader.Repo, err = t.repoFor(key, by)
-			}
-			if err != nil {
-				return Receipt{}, err
-			}
+		repo, err := t.repoOf(call)
+		if err != nil {
+			return Receipt{}, err
 		}
-		receipt, stale, err := o.write(&draft)
-		if stale != nil {
-			return Receipt{}, stale.Refusal
+		writer := review.Writer{Person: t.dir.Person(by)}
+		c, err := t.dir.NewClaim(&draft, writer.Person, repo, t.now)
+		if err != nil {
+			return Receipt{}, err
 		}
-		return receipt, err
+		near, err := t.latestNeighbours(writer.Person, c, found)
+		if err != nil {
+			return Receipt{}, err
+		}
+		plan := t.dir.PlanWrite(writer, c, near, t.now)
+		if plan.Same == nil {
+			return t.add(c, plan, nil)
+		}
+		return t.restate(plan.Same.ID, c, confirmed{})
 	})
 }
 
@@ -106,61 +113,64 @@ func (o *door) newClaim(draft *review.Draft) (*review.Claim, error) {
 	return c, err
 }
 
-func (o *door) write(draft *review.Draft) (Receipt, *Stale, error) {
+// write stores a draft, unless it returns premises that have changed.
+func (o *door) write(draft *review.Draft, found proposal) (receipt Receipt, changed []review.Premise, err error) {
 	c, err := o.newClaim(draft)
+	if err == nil && o.session.Lasting() && !o.newcomer {
+		err = o.t.inherit(o.session, nil)
+	}
 	if err != nil {
-		return Receipt{}, nil, err
-	}
-	premises, stale, err := o.premises(c)
-	if err != nil || stale != nil {
-		return Receipt{}, stale, err
-	}
-	if c.Origin != nil {
-		receipt, err := o.writeLine(c, premises)
 		return receipt, nil, err
 	}
-	plan, err := o.plan(c)
-	if err != nil {
-		return Receipt{}, nil, err
+	premises, changed, err := o.premises(c)
+	if err != nil || len(changed) > 0 {
+		return receipt, changed, err
 	}
-	var receipt Receipt
-	if plan.Same != nil {
+	if c.Origin != nil {
+		receipt, err = o.writeLine(c, premises)
+		return receipt, nil, err
+	}
+	plan, err := o.plan(c, found)
+	switch {
+	case err != nil:
+	case plan.Same != nil:
 		receipt, err = o.agree(plan.Same.ID, c, "")
-	} else {
-		receipt, err = o.add(c, plan, premises)
+	default:
+		for _, refuted := range o.untoldRetractions() {
+			c.Raise(review.Flag{Name: review.Suspect, Cause: refuted})
+		}
+		receipt, err = o.t.add(c, plan, premises)
 	}
 	return receipt, nil, err
 }
 
-func (o *door) plan(c *review.Claim) (review.Plan, error) {
-	t := o.t
-	shelves := t.dir.ShelvesOf(o.reader.Person, c.Repo, review.Racks...)
-	around := []review.Rack{review.RackRefuted}
-	if c.Outsider {
-		around = review.Racks
-	}
-	shelves = slices.Compact(slices.Sorted(slices.Values(append(shelves, t.dir.ShelvesAround(c.AsRequested(), around...)...))))
-	near, err := t.neighbours(c, shelves, c.Prospect() == review.ScopeTeam)
+func (o *door) plan(c *review.Claim, found proposal) (review.Plan, error) {
+	near, err := o.t.latestNeighbours(o.reader.Person, c, found)
 	if err != nil {
 		return review.Plan{}, err
 	}
 	w := review.Writer{Person: o.reader.Person, Session: o.session.ID, Unattributed: o.session.Unattributed, Given: map[review.ClaimID]bool{}}
-	for i, n := range near {
-		latest, err := t.latestWording(n.Claim)
-		if err != nil {
-			return review.Plan{}, err
-		}
-		if latest != n.Claim && !latest.Reverses(n.Claim) {
-			near[i].Claim = latest
-		}
-		if n = near[i]; n.State == review.Candidate && (n.Author == w.Person.ID || n.Kind == review.Status) {
+	for _, n := range near {
+		if n.State == review.Candidate && (n.Author == w.Person.ID || n.Kind == review.Status) {
 			if err := o.study(n.Claim); err != nil {
 				return review.Plan{}, err
 			}
-			w.Given[n.ID] = o.history[n.ID].given()
+			w.Given[n.ID] = o.history[n.ID].Given
 		}
 	}
-	return t.dir.PlanWrite(w, c, near, t.now), nil
+	return o.t.dir.PlanWrite(w, c, near, o.t.now), nil
+}
+
+// latestNeighbours puts each neighbour's latest wording in its place, unless that says otherwise.
+func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found proposal) ([]review.Neighbour, error) {
+	near, err := t.currentNeighbours(author, c, found)
+	for i := 0; err == nil && i < len(near); i++ {
+		var latest *review.Claim
+		if latest, err = t.latestWording(near[i].Claim); err == nil && latest != near[i].Claim && !latest.Reverses(near[i].Claim) {
+			near[i].Claim = latest
+		}
+	}
+	return near, err
 }
 
 // latestWording follows a claim through its rewordings, so that restating the
@@ -176,43 +186,10 @@ func (t *tx) latestWording(c *review.Claim) (*review.Claim, error) {
 	return c, nil
 }
 
-// agree settles a write that says what an existing claim says.
-func (o *door) agree(id review.ClaimID, draft *review.Claim, doubt review.Via) (Receipt, error) {
-	independent, err := o.restate(id, draft, doubt)
-	if err != nil {
-		return Receipt{}, err
-	}
-	c, err := o.t.claim(id)
-	if err != nil {
-		return Receipt{}, err
-	}
-	receipt := Receipt{Outcome: review.OutcomeConfirmed, ID: id, Independent: independent}
-	if c.State.Refuted() {
-		receipt.Outcome = review.OutcomeRefuted
-	}
-	// The writer also says that the statement replaces another: a person decides.
-	if draft.Supersedes != "" && !draft.Outsider {
-		x, err := o.t.pair(id, draft.Supersedes)
-		if err != nil {
-			return Receipt{}, err
-		}
-		if x != nil {
-			receipt.Conflicts = []review.Dispute{x.Side(id)}
-		}
-	}
-	return receipt, nil
-}
-
 // add stores a new claim, replacing and pairing what the plan says.
-func (o *door) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (Receipt, error) {
-	t := o.t
+func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (Receipt, error) {
 	for _, old := range plan.Replaces {
 		c.Inherit(old)
-	}
-	if c.Origin == nil && c.Session != 0 {
-		for _, refuted := range o.untoldRetractions() {
-			c.Raise(review.Flag{Name: review.Suspect, Cause: refuted})
-		}
 	}
 	if plan.Twin != nil {
 		c.Ask(review.Ask{Kind: review.AskMerge, Other: plan.Twin.ID})
@@ -230,7 +207,7 @@ func (o *door) add(c *review.Claim, plan review.Plan, premises []review.ClaimID)
 			rows = append(rows, args{premise, c.ID})
 		}
 	}
-	if err := review.FirstError(t.noteInheritedFlags(c), t.insert("premises (premise_id, claim_id)", rows, "ON CONFLICT DO NOTHING")); err != nil {
+	if err := t.insert("premises (premise_id, claim_id)", rows, "ON CONFLICT DO NOTHING"); err != nil {
 		return Receipt{}, err
 	}
 
@@ -243,7 +220,7 @@ func (o *door) add(c *review.Claim, plan review.Plan, premises []review.ClaimID)
 		receipt.Outcome, receipt.Superseded = review.OutcomeSuperseded, append(receipt.Superseded, old.ID)
 	}
 	var err error
-	if receipt.Conflicts, err = o.contest(c, plan); len(receipt.Conflicts) > 0 {
+	if receipt.Conflicts, err = t.contest(c, plan); len(receipt.Conflicts) > 0 {
 		receipt.Outcome = review.OutcomeConflict
 	}
 	return receipt, err
@@ -251,8 +228,7 @@ func (o *door) add(c *review.Claim, plan review.Plan, premises []review.ClaimID)
 
 // contest opens a new claim's conflicts, its own and those that it inherits,
 // and returns the ones that its writer may know of.
-func (o *door) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error) {
-	t := o.t
+func (t *tx) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error) {
 	if err := t.openAll(c.ID, plan.Clashes); err != nil {
 		return nil, err
 	}
@@ -271,7 +247,7 @@ func (o *door) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, err
 		if err != nil {
 			return nil, err
 		}
-		if t.dir.Matchable(o.reader.Person, c, rival) {
+		if t.dir.Matchable(t.dir.Person(c.Author), c, rival) {
 			known = append(known, d)
 		}
 	}
@@ -293,13 +269,16 @@ func (o *door) written(receipt Receipt) (Written, error) {
 	text := words.String()
 
 	admission := o.admit(c)
-	if receipt.Outcome != review.OutcomeRecorded && (o.owns(c) || admission == review.Admitted || admission == review.Ended) {
+	if receipt.Outcome != review.OutcomeRecorded && (o.reader.Owns(c) || admission == review.Admitted || admission == review.Ended) {
 		if out.Claim, err = o.showAlone(c); err != nil {
 			return Written{}, err
 		}
 		if c.State.Refuted() {
 			a, err := o.account(c, review.NoticeRetraction)
-			if err := review.FirstError(err, o.markTold(c.ID, review.NoticeRetraction)); err != nil {
+			if err == nil {
+				err = o.markTold(c.ID, review.NoticeRetraction)
+			}
+			if err != nil {
 				return Written{}, err
 			}
 			o.deliver(a)

@@ -76,12 +76,12 @@ func aConflict(w *world) string {
 }
 
 func aNewcomer(w *world) string {
-	return text(must(w.store.AddPerson(w.t.Context(), store.Operator(), store.NewPerson{Email: w.word() + "@example.com", Team: w.billing})).ID)
+	return text(must(w.store.AddPerson(w.t.Context(), review.Operator(), store.NewPerson{Email: w.word() + "@example.com", Team: w.billing})).ID)
 }
 
 func aServiceAccount(w *world) string {
 	n := store.NewPerson{Email: w.word() + "@example.com", Team: w.billing, Service: true, Sponsor: "author@example.com"}
-	return text(must(w.store.AddPerson(w.t.Context(), store.Operator(), n)).ID)
+	return text(must(w.store.AddPerson(w.t.Context(), review.Operator(), n)).ID)
 }
 
 func anItem(pairs ...string) attempt {

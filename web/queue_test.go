@@ -11,7 +11,6 @@ import (
 
 	"hearsay/e2e/rig"
 	"hearsay/review"
-	"hearsay/store"
 	"hearsay/views"
 	"hearsay/web/auth"
 	"hearsay/web/wire"
@@ -37,7 +36,7 @@ func wantItems(t *testing.T, page rig.Response, want []string) {
 }
 
 func (w *world) policy(key, value string) {
-	if err := w.store.SetPolicy(w.t.Context(), store.Operator(), w.billing, map[string]string{key: value}); err != nil {
+	if err := w.store.SetPolicy(w.t.Context(), review.Operator(), w.billing, map[string]string{key: value}); err != nil {
 		w.t.Fatal(err)
 	}
 }

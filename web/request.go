@@ -13,7 +13,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"hearsay/review"
-	"hearsay/store"
 	"hearsay/views"
 	"hearsay/web/api"
 )
@@ -124,7 +123,7 @@ func (r *request) target() string {
 	return id
 }
 
-func (r *request) actor() store.Actor { return store.As(r.Viewer.ID) }
+func (r *request) actor() review.Actor { return review.As(r.Viewer.ID) }
 
 // field returns a posted field without the space around it.
 func (r *request) field(name string) string { return strings.TrimSpace(r.form.Get(name)) }

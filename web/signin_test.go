@@ -13,7 +13,6 @@ import (
 	"hearsay/e2e/rig"
 	"hearsay/review"
 	"hearsay/review/desk"
-	"hearsay/store"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
@@ -121,7 +120,7 @@ func TestIdentityIsIssuerAndSubject(t *testing.T) {
 	_, res = w.enter(verified("second", "member@example.com"))
 	res.Want(http.StatusSeeOther)
 
-	must(w.store.DisablePerson(t.Context(), store.Operator(), w.person("member").ID, ""))
+	must(w.store.DisablePerson(t.Context(), review.Operator(), w.person("member").ID, ""))
 	_, res = w.enter(verified("second", "member@example.com"))
 	wantText(t, res.Want(http.StatusForbidden), "disabled")
 }
@@ -129,7 +128,7 @@ func TestIdentityIsIssuerAndSubject(t *testing.T) {
 func TestGroupsAreAppliedAtEachSignIn(t *testing.T) {
 	w := newSSOWorld(t, "example.com")
 	for group, role := range map[string]review.Role{"leads": review.RoleOwner, "staff": review.RoleMember} {
-		if err := w.store.SetGroupRule(t.Context(), store.Operator(), desk.GroupRule{Group: group, Team: w.billing, Role: role}); err != nil {
+		if err := w.store.SetGroupRule(t.Context(), review.Operator(), desk.GroupRule{Group: group, Team: w.billing, Role: role}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -148,7 +147,7 @@ func TestGroupsAreAppliedAtEachSignIn(t *testing.T) {
 		}
 	}
 
-	if err := w.store.SetRole(t.Context(), store.Operator(), w.billing, w.person("owner").ID, ""); err != nil {
+	if err := w.store.SetRole(t.Context(), review.Operator(), w.billing, w.person("owner").ID, ""); err != nil {
 		t.Fatal(err)
 	}
 	if w.enter(verified("new", "new@example.com")); len(w.dir().Owners(w.billing)) != 1 {

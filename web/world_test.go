@@ -69,7 +69,7 @@ func newWorld(t *testing.T, oidc auth.Config) *world {
 	listener.Start()
 	t.Cleanup(listener.Close)
 
-	ctx, operator := t.Context(), store.Operator()
+	ctx, operator := t.Context(), review.Operator()
 	w.billing, w.search = must(w.store.AddTeam(ctx, operator, "billing")).ID, must(w.store.AddTeam(ctx, operator, "search")).ID
 	must(w.store.AddRepo(ctx, operator, billingRepo, w.billing, ""))
 	must(w.store.AddRepo(ctx, operator, searchRepo, w.search, ""))
@@ -88,7 +88,7 @@ func (w *world) dir() *review.Directory { return must(w.store.Directory(w.t.Cont
 func (w *world) person(name string) *review.Person { return w.dir().Emails[name+"@example.com"] }
 
 func (w *world) link(name string) string {
-	return SignInURL(w.url, must(w.store.AddLink(w.t.Context(), store.Operator(), w.person(name).ID)))
+	return SignInURL(w.url, must(w.store.AddLink(w.t.Context(), review.Operator(), w.person(name).ID)))
 }
 
 func (w *world) signIn(name string) *rig.Visitor {
@@ -99,7 +99,7 @@ func (w *world) signIn(name string) *rig.Visitor {
 
 func (w *world) agent(name string) *rig.Agent {
 	if w.agents[name] == nil {
-		token := must(w.store.AddToken(w.t.Context(), store.Operator(), review.Token{Person: w.person(name).ID, Agent: name + "-agent"}))
+		token := must(w.store.AddToken(w.t.Context(), review.Operator(), review.Token{Person: w.person(name).ID, Agent: name + "-agent"}))
 		w.agents[name] = rig.NewAgent(w.t, w.url, token)
 	}
 	return w.agents[name]

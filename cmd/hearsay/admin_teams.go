@@ -9,12 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"hearsay/review"
-	"hearsay/store"
 )
 
 func (a *admin) teamCommand() *cobra.Command {
 	add := a.command("add SLUG", "Add a team", cobra.ExactArgs(1), func(r adminRun, args []string) error {
-		team, err := r.AddTeam(r.ctx, store.Operator(), args[0])
+		team, err := r.AddTeam(r.ctx, review.Operator(), args[0])
 		if err != nil {
 			return err
 		}
@@ -48,7 +47,7 @@ func setRole(r adminRun, args []string, role review.Role) error {
 	if err := cmp.Or(errTeam, errPerson); err != nil {
 		return err
 	}
-	if err := r.SetRole(r.ctx, store.Operator(), team.ID, p.ID, role); err != nil {
+	if err := r.SetRole(r.ctx, review.Operator(), team.ID, p.ID, role); err != nil {
 		return err
 	}
 	return r.say("%s is now %s of %s.", p.Email, cmp.Or(role, "out"), team.Slug)
@@ -66,7 +65,7 @@ func (a *admin) repoCommand() *cobra.Command {
 			return err
 		}
 		if glob == "" {
-			move, err := r.PreviewMove(r.ctx, store.Operator(), args[0], team.ID)
+			move, err := r.PreviewMove(r.ctx, review.Operator(), args[0], team.ID)
 			if err != nil {
 				return err
 			}
@@ -74,7 +73,7 @@ func (a *admin) repoCommand() *cobra.Command {
 				return err
 			}
 		}
-		repo, err := r.AddRepo(r.ctx, store.Operator(), args[0], team.ID, glob)
+		repo, err := r.AddRepo(r.ctx, review.Operator(), args[0], team.ID, glob)
 		if err != nil {
 			return err
 		}
@@ -89,12 +88,12 @@ func (a *admin) repoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		move, err := r.PreviewAlias(r.ctx, store.Operator(), repo.ID, args[1])
+		move, err := r.PreviewAlias(r.ctx, review.Operator(), repo.ID, args[1])
 		if err == nil {
 			err = r.confirmMove(move, yes)
 		}
 		if err == nil {
-			err = r.AddAlias(r.ctx, store.Operator(), repo.ID, args[1])
+			err = r.AddAlias(r.ctx, review.Operator(), repo.ID, args[1])
 		}
 		if err != nil {
 			return err
@@ -134,7 +133,7 @@ func (a *admin) policyCommand() *cobra.Command {
 			}
 			settings[key] = value
 		}
-		if err := r.SetPolicy(r.ctx, store.Operator(), team.ID, settings); err != nil {
+		if err := r.SetPolicy(r.ctx, review.Operator(), team.ID, settings); err != nil {
 			return err
 		}
 		if r.dir, err = r.Directory(r.ctx); err != nil {

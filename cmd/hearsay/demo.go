@@ -40,11 +40,11 @@ func greetVisitor(ctx context.Context, out io.Writer, s *store.Store, base strin
 		return err
 	}
 	visitor := dir.Emails[demo.Visitor].ID
-	link, err := s.AddLink(ctx, store.Operator(), visitor)
+	link, err := s.AddLink(ctx, review.Operator(), visitor)
 	if err != nil {
 		return err
 	}
-	token, err := s.AddToken(ctx, store.Operator(), review.Token{Person: visitor, Agent: "curl"})
+	token, err := s.AddToken(ctx, review.Operator(), review.Token{Person: visitor, Agent: "curl"})
 	if err != nil {
 		return err
 	}

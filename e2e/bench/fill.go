@@ -114,12 +114,12 @@ func (d *dataset) fill(ctx context.Context, sizes []int) (err error) {
 }
 
 func (f *filler) addTeam(n int) error {
-	team, err := f.store.AddTeam(f.ctx, store.Operator(), fmt.Sprint("team-", n))
+	team, err := f.store.AddTeam(f.ctx, review.Operator(), fmt.Sprint("team-", n))
 	if err != nil {
 		return err
 	}
 	for i := range reposPerTeam {
-		if _, err := f.store.AddRepo(f.ctx, store.Operator(), repoKey(n*reposPerTeam+i), team.ID, ""); err != nil {
+		if _, err := f.store.AddRepo(f.ctx, review.Operator(), repoKey(n*reposPerTeam+i), team.ID, ""); err != nil {
 			return err
 		}
 	}
@@ -128,11 +128,11 @@ func (f *filler) addTeam(n int) error {
 		if i == 0 {
 			person.Role = review.RoleOwner
 		}
-		p, err := f.store.AddPerson(f.ctx, store.Operator(), person)
+		p, err := f.store.AddPerson(f.ctx, review.Operator(), person)
 		if err != nil {
 			return err
 		}
-		if f.Tokens[n][i], err = f.store.AddToken(f.ctx, store.Operator(), review.Token{Person: p.ID, Agent: "bench"}); err != nil {
+		if f.Tokens[n][i], err = f.store.AddToken(f.ctx, review.Operator(), review.Token{Person: p.ID, Agent: "bench"}); err != nil {
 			return err
 		}
 		if f.callers[n][i], err = f.store.Authenticate(f.ctx, f.Tokens[n][i]); err != nil {

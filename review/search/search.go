@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 	"unique"
 
 	"hearsay/review/internal/words"
@@ -49,15 +48,6 @@ func (x *Index) Search(q Query) []Hit {
 	r.score()
 	r.refine(q)
 	return r.best.hits(q.Limit)
-}
-
-// Matches reports whether the query would push the document if it were the
-// only one in the index. Its shelves and tags play no part.
-func Matches(d Doc, query string) bool {
-	d.Shelves = []Shelf{""}
-	x := New()
-	x.Put(d)
-	return strings.TrimSpace(query) != "" && len(x.Search(Query{Text: query, Shelves: d.Shelves, Push: true})) > 0
 }
 
 func (r *ranking) require(groups [][]string) {

@@ -90,12 +90,12 @@ func TestASmallStorePushesOnlyAClearMatch(t *testing.T) {
 				if got := ids(x.Search(Query{Text: q, Shelves: repo, Push: true})); !slices.Equal(got, []string{claim}) {
 					t.Errorf("%d claims: %q pushed %q", size, q, got)
 				}
-				if !Matches(Doc{Text: claim}, q) {
+				if !pushes(Doc{Text: claim}, q) {
 					t.Errorf("%q does not match %q", q, claim)
 				}
 			}
 			for _, q := range noise {
-				if Matches(Doc{Text: claim}, q) {
+				if pushes(Doc{Text: claim}, q) {
 					t.Errorf("%q matches %q", q, claim)
 				}
 			}
@@ -243,4 +243,12 @@ func FuzzSearch(f *testing.F) {
 			t.Errorf("%q is found after its removal", text)
 		}
 	})
+}
+
+// pushes reports whether the query would push the document if it were the only one in the index.
+func pushes(d Doc, query string) bool {
+	d.Shelves = []Shelf{""}
+	x := New()
+	x.Put(d)
+	return len(x.Search(Query{Text: query, Shelves: d.Shelves, Push: true})) > 0
 }

@@ -52,10 +52,10 @@ func (w *World) Must(err error) {
 // AddTeam adds a team with its repositories.
 func (w *World) AddTeam(slug string, remotes ...string) review.TeamID {
 	w.T.Helper()
-	team, err := w.Store.AddTeam(w.T.Context(), store.Operator(), slug)
+	team, err := w.Store.AddTeam(w.T.Context(), review.Operator(), slug)
 	w.Must(err)
 	for _, remote := range remotes {
-		_, err := w.Store.AddRepo(w.T.Context(), store.Operator(), remote, team.ID, "")
+		_, err := w.Store.AddRepo(w.T.Context(), review.Operator(), remote, team.ID, "")
 		w.Must(err)
 	}
 	return team.ID
@@ -64,7 +64,7 @@ func (w *World) AddTeam(slug string, remotes ...string) review.TeamID {
 // Policy changes one of payments' settings.
 func (w *World) Policy(key, value string) {
 	w.T.Helper()
-	w.Must(w.Store.SetPolicy(w.T.Context(), store.Operator(), w.Payments, map[string]string{key: value}))
+	w.Must(w.Store.SetPolicy(w.T.Context(), review.Operator(), w.Payments, map[string]string{key: value}))
 }
 
 // Directory returns the current directory.
@@ -91,9 +91,9 @@ type Person struct {
 // Add adds a person and gives them a token.
 func (w *World) Add(n store.NewPerson) *Person {
 	w.T.Helper()
-	p, err := w.Store.AddPerson(w.T.Context(), store.Operator(), n)
+	p, err := w.Store.AddPerson(w.T.Context(), review.Operator(), n)
 	w.Must(err)
-	token, err := w.Store.AddToken(w.T.Context(), store.Operator(), review.Token{Person: p.ID, Agent: "test-agent"})
+	token, err := w.Store.AddToken(w.T.Context(), review.Operator(), review.Token{Person: p.ID, Agent: "test-agent"})
 	w.Must(err)
 	return &Person{World: w, ID: p.ID, Email: p.Email, Token: token}
 }

@@ -161,7 +161,7 @@ func (c *cast) checked() {
 
 	ci := &session{person: &person{stage: c.stage}, key: "example-ci"}
 	ci.token = do(c.stage, func() (string, error) {
-		return c.store.AddToken(c.ctx, store.Operator(), review.Token{Person: c.witness.id, Agent: "ci", Checks: true})
+		return c.store.AddToken(c.ctx, review.Operator(), review.Token{Person: c.witness.id, Agent: "ci", Checks: true})
 	})
 	found := func(kind review.ProbeKind, result review.Result) review.Finding {
 		return review.Finding{Probe: review.Probe{Kind: kind}, Result: result}

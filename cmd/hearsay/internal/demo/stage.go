@@ -72,23 +72,23 @@ type person struct {
 }
 
 func (st *stage) team(slug string, remotes ...string) review.TeamID {
-	team := do(st, func() (*review.Team, error) { return st.store.AddTeam(st.ctx, store.Operator(), slug) })
+	team := do(st, func() (*review.Team, error) { return st.store.AddTeam(st.ctx, review.Operator(), slug) })
 	if st.err != nil {
 		return 0
 	}
 	for _, remote := range remotes {
-		do(st, func() (*review.Repo, error) { return st.store.AddRepo(st.ctx, store.Operator(), remote, team.ID, "") })
+		do(st, func() (*review.Repo, error) { return st.store.AddRepo(st.ctx, review.Operator(), remote, team.ID, "") })
 	}
 	return team.ID
 }
 
 func (st *stage) person(n store.NewPerson, agent string) *person {
 	p := &person{stage: st, agent: agent}
-	if added := do(st, func() (*review.Person, error) { return st.store.AddPerson(st.ctx, store.Operator(), n) }); added != nil {
+	if added := do(st, func() (*review.Person, error) { return st.store.AddPerson(st.ctx, review.Operator(), n) }); added != nil {
 		p.id = added.ID
 	}
 	p.token = do(st, func() (string, error) {
-		return st.store.AddToken(st.ctx, store.Operator(), review.Token{Person: p.id, Agent: agent})
+		return st.store.AddToken(st.ctx, review.Operator(), review.Token{Person: p.id, Agent: agent})
 	})
 	return p
 }

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"hearsay/review"
+	"hearsay/review/match"
+	"hearsay/review/search"
+)
+
+const (
+	// neighbourCount is how many of the most alike claims a statement is compared with.
+	neighbourCount = 30
+	// mostNewer is how many claims may have changed since a proposal before searching again is quicker.
+	mostNewer = 100
+)
+
+// proposal is what a write found before its transaction. The zero proposal found nothing and is never current.
+type proposal struct {
+	relations map[review.ClaimID]match.Relation
+	ids       []review.ClaimID
+	repo      review.RepoID
+	// It holds for the directory and the claims as of these events.
+	directorySeq, claimsSeq review.Seq
+}
+
+// propose finds and compares a draft's neighbours without the write lock.
+func (s *Store) propose(ctx context.Context, call Call, draft *review.Draft) (proposal, error) {
+	return view(ctx, s, func(t *tx) (p proposal, err error) {
+		if err := t.freshIndex(); err != nil {
+			return p, err
+		}
+		if p.repo, err = t.knownRepo(t.dir, call); err != nil {
+			return p, err
+		}
+		author := t.dir.Person(call.Caller.Person)
+		c, refusal := t.dir.NewClaim(draft, author, p.repo, t.now)
+		if refusal != nil {
+			return p, nil //nolint:nilerr // The transaction refuses it, with the repository that it really has.
+		}
+		near, err := t.neighboursOfWrite(author, c)
+		p.relations, p.directorySeq, p.claimsSeq = map[review.ClaimID]match.Relation{}, t.directorySeq, t.claimsSeq
+		for _, n := range near {
+			p.ids, p.relations[n.ID] = append(p.ids, n.ID), n.Relation
+		}
+		return p, err
+	})
+}
+
+// currentNeighbours brings a proposal up to date by comparing only what has
+// changed since, which is how two racing contradictions meet.
+func (t *tx) currentNeighbours(author *review.Person, c *review.Claim, p proposal) ([]review.Neighbour, error) {
+	if p.relations == nil || p.directorySeq != t.directorySeq || p.repo != c.Repo {
+		return t.neighboursOfWrite(author, c)
+	}
+	var newer []review.ClaimID
+	var err error
+	if t.claimsSeq > p.claimsSeq {
+		if newer, err = column[review.ClaimID](t, `SELECT claim_id FROM events WHERE seq > ? LIMIT ?`, p.claimsSeq, mostNewer+1); err != nil {
+			return nil, err
+		}
+	}
+	if len(newer) > mostNewer {
+		return t.neighboursOfWrite(author, c)
+	}
+	others, err := t.claimList(slices.Concat(p.ids, newer))
+	others = slices.DeleteFunc(others, func(other *review.Claim) bool {
+		return other.Repo != c.Repo && !other.Roams() && !c.Roams() && !slices.Contains(p.ids, other.ID)
+	})
+	return t.compare(c, others, p.relations), err
+}
+
+// neighboursOfWrite searches the audiences of the writer, and the refuted claims
+// of every audience that the claim asks for. An outsider's write is compared for the reviewers too.
+func (t *tx) neighboursOfWrite(author *review.Person, c *review.Claim) ([]review.Neighbour, error) {
+	around := []review.Rack{review.RackRefuted}
+	if c.Outsider {
+		around = review.Racks
+	}
+	shelves := slices.Concat(t.dir.ShelvesOf(author, c.Repo, review.Racks...), t.dir.ShelvesAround(c.AsRequested(), around...))
+	return t.neighbours(c, slices.Compact(slices.Sorted(slices.Values(shelves))), c.Prospect() == review.ScopeTeam)
+}
+
+// neighbours compares a claim with the most alike on some shelves, and with
+// those of the same subject and property, however they are worded.
+func (t *tx) neighbours(c *review.Claim, shelves []search.Shelf, everywhere bool) ([]review.Neighbour, error) {
+	ids, err := t.similar(c.Text, shelves, neighbourCount)
+	if s := c.Statement(); err == nil && s.Subject != "" && s.Property != "" {
+		var alike []review.ClaimID
+		alike, err = t.sameProperty(c, everywhere)
+		ids = append(ids, alike...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	others, err := t.claimList(append(ids, c.Supersedes))
+	return t.compare(c, others, nil), err
+}
+
+// compare keeps the claims that have some relation to c, which for some is known already.
+func (t *tx) compare(c *review.Claim, others []*review.Claim, known map[review.ClaimID]match.Relation) (near []review.Neighbour) {
+	for _, other := range others {
+		relation, found := known[other.ID]
+		if !found {
+			relation = t.relation(c, other)
+		}
+		if other.ID != c.ID && (relation != match.Unrelated || other.ID == c.Supersedes) {
+			near = append(near, review.Neighbour{Claim: other, Relation: relation})
+		}
+	}
+	return near
+}
+
+// sameProperty lists the claims with c's subject and property: those that are
+// promoted or have its value, and of the others the newest.
+func (t *tx) sameProperty(c *review.Claim, everywhere bool) ([]review.ClaimID, error) {
+	const others = 100
+	const rows = `SELECT id FROM claims WHERE subject_key = ? AND property_key = ? AND (repo_id = ? OR roams OR ?) AND `
+	key := args{match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere}
+	return column[review.ClaimID](t, rows+`(state IN ('approved', 'corroborated') OR state <> 'superseded' AND lower(replace(value, ' ', '')) = lower(replace(?, ' ', '')))
+		UNION ALL SELECT id FROM (`+rows+`state <> 'superseded' ORDER BY repo_id <> ?, state <> 'candidate', seq DESC LIMIT ?) AS newest`,
+		slices.Concat(key, args{c.Value}, key, args{c.Repo, others})...)
+}
