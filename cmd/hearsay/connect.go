@@ -11,17 +11,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"hearsay/cmd/hearsay/internal/client"
-	"hearsay/cmd/hearsay/internal/hook"
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/cmd/hearsay/internal/settings"
 	"hearsay/review"
 )
 
-// nextSteps are what each harness leaves to the user before it runs a project's hooks.
-var nextSteps = map[hook.Harness]string{
-	hook.Claude: "Start Claude Code here; trust the folder and approve the hearsay MCP server when it asks.",
-	hook.Codex:  "Start Codex here, trust the project, and approve the hooks in /hooks. Until then it skips them without a word.",
-	hook.Gemini: "Start Gemini CLI here, and trust the folder when it asks.",
-	hook.Cursor: "Reload Cursor's window, and enable the hearsay server in its MCP settings.",
+// connectHint shows the command with each harness's name.
+func connectHint() string {
+	names := harness.Names()
+	return fmt.Sprintf("`hearsay connect %s` (or %s)", names[0], strings.Join(names[1:], ", "))
 }
 
 type connector struct {
@@ -35,7 +33,7 @@ type connector struct {
 func connectCommand() *cobra.Command {
 	var c connector
 	cmd := &cobra.Command{
-		Use:   "connect [claude|codex|gemini|cursor]...",
+		Use:   "connect [" + strings.Join(harness.Names(), "|") + "]...",
 		Short: "Connect this project, and install a harness's hooks and MCP server",
 		Long: `Connect this project to your server, and merge Hearsay's hooks and MCP server into
 each named harness's project settings. It is safe to repeat. The token and the
@@ -44,7 +42,7 @@ server's address stay in your own configuration, outside the repository.
 With no harness it only connects the project, which is enough for the commands
 and for settings that a teammate has committed.`,
 		Example:   "  hearsay connect claude codex\n  hearsay connect --undo",
-		ValidArgs: []string{"claude", "codex", "gemini", "cursor"},
+		ValidArgs: harness.Names(),
 		Args:      cobra.OnlyValidArgs,
 	}
 	c.options = linkFlags(cmd)
@@ -55,7 +53,7 @@ and for settings that a teammate has committed.`,
 		if c.config, err = client.LoadConfig(); err != nil {
 			return err
 		}
-		harnesses := slices.DeleteFunc(slices.Clone(hook.Harnesses), func(h hook.Harness) bool { return !slices.Contains(args, string(h)) })
+		harnesses := slices.DeleteFunc(slices.Clone(harness.All), func(h *harness.Harness) bool { return !slices.Contains(args, h.Name) })
 		if c.undo {
 			return c.disconnect(harnesses)
 		}
@@ -64,7 +62,7 @@ and for settings that a teammate has committed.`,
 	return cmd
 }
 
-func (c *connector) connect(harnesses []hook.Harness) error {
+func (c *connector) connect(harnesses []*harness.Harness) error {
 	connection := c.config.Projects[c.project.Key()]
 	server, err := c.config.Client(cmp.Or(c.options.URL, connection.URL), c.options.Token)
 	if err != nil {
@@ -99,14 +97,14 @@ func (c *connector) connect(harnesses []hook.Harness) error {
 		fmt.Fprintln(c.out, "The settings name hearsay by its path on this machine. To commit them, put it on PATH and connect again.")
 	}
 	for _, h := range harnesses {
-		fmt.Fprintln(c.out, nextSteps[h])
+		fmt.Fprintln(c.out, h.NextStep)
 	}
 	return printText(c.out, "`hearsay doctor` says whether it works; `hearsay connect --undo` takes it back.")
 }
 
-func (c *connector) disconnect(named []hook.Harness) error {
-	var going, staying []hook.Harness
-	for _, h := range hook.Harnesses {
+func (c *connector) disconnect(named []*harness.Harness) error {
+	var going, staying []*harness.Harness
+	for _, h := range harness.All {
 		found, err := settings.Inspect(c.project.Root, h)
 		switch {
 		case slices.Contains(named, h) || len(named) == 0 && (found.Present() || err != nil):
@@ -128,7 +126,7 @@ func (c *connector) disconnect(named []hook.Harness) error {
 }
 
 // edit changes the settings only if every file can be merged.
-func (c *connector) edit(harnesses []hook.Harness, program string) error {
+func (c *connector) edit(harnesses []*harness.Harness, program string) error {
 	var edits []settings.Edit
 	for _, h := range harnesses {
 		planned, err := settings.Plan(c.project.Root, h, program)
@@ -136,7 +134,7 @@ func (c *connector) edit(harnesses []hook.Harness, program string) error {
 			return err
 		}
 		if edits = append(edits, planned...); len(planned) == 0 {
-			fmt.Fprintf(c.out, "The settings of %s need no change.\n", h)
+			fmt.Fprintf(c.out, "The settings of %s need no change.\n", h.Name)
 		}
 	}
 	for _, edit := range edits {

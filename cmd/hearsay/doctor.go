@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hearsay/cmd/hearsay/internal/client"
-	"hearsay/cmd/hearsay/internal/hook"
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/cmd/hearsay/internal/settings"
 	"hearsay/web/wire"
 )
@@ -166,9 +166,9 @@ func (d *doctor) mcp(ctx context.Context, link *client.Link) {
 
 func (d *doctor) harnesses(health client.Health) {
 	seen := false
-	for _, h := range hook.Harnesses {
+	for _, h := range harness.All {
 		found, err := settings.Inspect(d.project.Root, h)
-		fired, hasFired := health.Fired[string(h)]
+		fired, hasFired := health.Fired[h.Name]
 		if err == nil && !found.Present() && !hasFired {
 			continue
 		}
@@ -177,27 +177,27 @@ func (d *doctor) harnesses(health client.Health) {
 			_, err := exec.LookPath(program)
 			return err != nil
 		})
-		switch part := string(h); {
+		switch part := h.Name; {
 		case err != nil:
 			d.report(broken, part, "%v; correct the file", err)
 		case !found.Present():
-			d.report(doubted, part, "its hooks ran %s ago, but are not in this project's settings; `hearsay connect %s` adds them", since(fired), h)
+			d.report(doubted, part, "its hooks ran %s ago, but are not in this project's settings; `hearsay connect %s` adds them", since(fired), part)
 		case lost >= 0:
-			d.report(broken, part, "its settings run %s, which is not there; run `hearsay connect %s`", found.Programs[lost], h)
+			d.report(broken, part, "its settings run %s, which is not there; run `hearsay connect %s`", found.Programs[lost], part)
 		case len(found.Missing) > 0:
-			d.report(broken, part, "it has no hook for %s; run `hearsay connect %s`", strings.Join(found.Missing, ", "), h)
+			d.report(broken, part, "it has no hook for %s; run `hearsay connect %s`", strings.Join(found.Missing, ", "), part)
 		case found.Off != "":
 			d.report(broken, part, "%s turns its hooks off; remove that setting", found.Off)
 		case !found.MCP:
-			d.report(broken, part, "it has no MCP server; run `hearsay connect %s`", h)
+			d.report(broken, part, "it has no MCP server; run `hearsay connect %s`", part)
 		case !hasFired:
-			d.report(doubted, part, "its hooks are installed but have never fired. %s", nextSteps[h])
+			d.report(doubted, part, "its hooks are installed but have never fired. %s", h.NextStep)
 		default:
 			d.report(works, part, "hooks and MCP are installed; a hook last fired %s ago", since(fired))
 		}
 	}
 	if !seen {
-		d.report(doubted, "hooks", "none are installed; run `hearsay connect claude` (or codex, gemini, cursor)")
+		d.report(doubted, "hooks", "none are installed; run %s", connectHint())
 	}
 }
 

@@ -5,11 +5,13 @@ import (
 	"io"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/cmd/hearsay/internal/hook"
 )
 
@@ -17,7 +19,7 @@ func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook HARNESS",
 		Short: "Answer a harness's hook event; `hearsay connect` installs this",
-		Long: `Answer one hook event of claude, codex, gemini or cursor: JSON on stdin, JSON on
+		Long: `Answer one hook event of ` + strings.Join(harness.Names(), ", ") + `: JSON on stdin, JSON on
 stdout. It always exits 0, within two seconds. ` + "`hearsay doctor`" + ` shows its last failure.`,
 		// A failing exit code blocks the user's prompt, so cobra may refuse nothing.
 		DisableFlagParsing: true,
@@ -37,7 +39,7 @@ stdout. It always exits 0, within two seconds. ` + "`hearsay doctor`" + ` shows 
 			err = applyEnvironment(flags)
 		}
 		if err == nil {
-			out = hook.Run(cmd.Context(), hook.Harness(flags.Arg(0)), cmd.InOrStdin(), *options)
+			out = hook.Run(cmd.Context(), flags.Arg(0), cmd.InOrStdin(), *options)
 		} else {
 			hook.Fail("", err)
 		}

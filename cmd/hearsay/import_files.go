@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"hearsay/cmd/hearsay/internal/client"
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/cmd/hearsay/internal/rulefile"
 	"hearsay/review"
 )
@@ -159,8 +160,9 @@ func exists(path string) bool {
 // inHarnessHome reports whether a file is a harness's own, for all projects.
 func inHarnessHome(path string) bool {
 	home, err := os.UserHomeDir()
-	return err == nil && slices.Contains([]string{".claude", ".codex", ".gemini"}, filepath.Base(filepath.Dir(path))) &&
-		filepath.Dir(filepath.Dir(path)) == client.RealPath(home)
+	return err == nil && slices.ContainsFunc(harness.All, func(h *harness.Harness) bool {
+		return h.Home != "" && filepath.Dir(path) == filepath.Join(client.RealPath(home), h.Home)
+	})
 }
 
 func readRuleFile(path string) ([]byte, error) {

@@ -76,7 +76,7 @@ func (f loginFlags) run(cmd *cobra.Command, server string) error {
 		return err
 	}
 	return printText(cmd.OutOrStdout(), fmt.Sprintf("Logged in to %s as %s.", server, email),
-		"Next, in each project: hearsay connect claude (or codex, gemini, cursor)")
+		"Next, in each project: "+connectHint())
 }
 
 func tokenFromStdin(cmd *cobra.Command, server string) (token, email string, err error) {

@@ -5,19 +5,17 @@ import (
 	"os"
 	"slices"
 
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/review"
 	"hearsay/web/wire"
 )
-
-// sessionVariables are where harnesses tell their child processes the session.
-var sessionVariables = []string{"CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CURSOR_CONVERSATION_ID", "GEMINI_SESSION_ID"}
 
 // Enclosing returns the session, other than own, that this process runs inside.
 // When agents are nested it is the innermost: the one that is nobody's parent.
 func (l *Link) Enclosing(own string) string {
 	var ids, parents []string
-	for _, name := range sessionVariables {
-		if id := os.Getenv(name); id != "" && id != own {
+	for _, h := range harness.All {
+		if id := os.Getenv(h.SessionVariable); id != "" && id != own {
 			ids, parents = append(ids, id), append(parents, l.State(id).Parent)
 		}
 	}
@@ -29,10 +27,11 @@ func (l *Link) Enclosing(own string) string {
 	return ""
 }
 
-// InUnnamedSession reports whether this process runs in Gemini CLI's shell, which
+// InUnnamedSession reports whether this process runs in an agent's shell that
 // does not say as which session. Another harness's id may be from further out.
 func InUnnamedSession() bool {
-	return os.Getenv("GEMINI_CLI_IN_SHELL") != "" && os.Getenv("GEMINI_SESSION_ID") == ""
+	h := harness.EnclosingShell()
+	return h != nil && os.Getenv(h.SessionVariable) == ""
 }
 
 // Named returns the session that --session or its twin names.

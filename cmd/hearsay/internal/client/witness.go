@@ -7,14 +7,24 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"hearsay/cmd/hearsay/internal/harness"
 )
 
 // WitnessVariable names the file that holds the running witness.
 const WitnessVariable = "HEARSAY_WITNESS"
 
-// In GitHub Actions, Gemini CLI gives hooks only the variables with its prefix.
-// A hook that missed the witness would show the agent the answers.
-const geminiWitnessVariable = "GEMINI_CLI_" + WitnessVariable
+// witnessVariables adds the names that some harnesses need. A hook that missed
+// the witness would show the agent the answers.
+func witnessVariables() []string {
+	names := []string{WitnessVariable}
+	for _, h := range harness.All {
+		if h.VariablePrefix != "" {
+			names = append(names, h.VariablePrefix+WitnessVariable)
+		}
+	}
+	return names
+}
 
 // Witness is a blind session that every hook, MCP server and command beneath
 // `hearsay witness` must use, whatever else is saved or set.
@@ -40,7 +50,11 @@ func (w *Witness) Begin() ([]string, error) {
 		return nil, err
 	}
 	w.path = filepath.Join(dir, "witness.json")
-	return []string{WitnessVariable + "=" + w.path, geminiWitnessVariable + "=" + w.path, "HEARSAY_SESSION=" + w.Session}, w.save()
+	env := []string{"HEARSAY_SESSION=" + w.Session}
+	for _, name := range witnessVariables() {
+		env = append(env, name+"="+w.path)
+	}
+	return env, w.save()
 }
 
 // End removes what Begin saved. It returns ErrSpoiled if the witness was.
@@ -64,8 +78,10 @@ func (w *Witness) save() error {
 }
 
 func currentWitness() (*Witness, error) {
-	if path := cmp.Or(os.Getenv(WitnessVariable), os.Getenv(geminiWitnessVariable)); path != "" {
-		return loadWitness(path)
+	for _, name := range witnessVariables() {
+		if path := os.Getenv(name); path != "" {
+			return loadWitness(path)
+		}
 	}
 	return nil, nil
 }

@@ -4,19 +4,20 @@ import (
 	"strings"
 
 	"hearsay/cmd/hearsay/internal/client"
+	"hearsay/cmd/hearsay/internal/harness"
 )
 
 const askLead = "Hearsay, the team's shared memory, asks once before you finish."
 
 // ask gives a session that changed something one extra turn. The flag is saved
 // first, because not every harness stops a hook that asks for ever.
-func (c *call) ask() reply {
-	if c.StopActive || c.LoopCount > 0 || c.Status == "aborted" || c.Status == "error" || !c.state.Changed {
-		return reply{}
+func (c *call) ask() harness.Answer {
+	if c.NoExtraTurn || !c.state.Changed {
+		return harness.Answer{}
 	}
 	first := false
 	if saved := c.update(func(s *client.State) { first, s.Asked = !s.Asked, true }); !saved || !first {
-		return reply{}
+		return harness.Answer{}
 	}
 	text := askLead + "\nWhat did you learn here that the next agent could not easily find in the repository? " +
 		"Record each such thing with hearsay_remember: one small statement, its reason and what you observed. Often there is nothing, which is fine."
@@ -27,6 +28,6 @@ func (c *call) ask() reply {
 		}
 		text += "\nYou were given " + strings.Join(ids, ", ") + "."
 	}
-	return c.again(text + "\nOf the claims you were given, if any: which did you follow, which helped, and which are no longer true? " +
-		"Report those with hearsay_feedback (followed, helped, outdated or wrong), and skip the rest. Then finish without repeating your answer.")
+	return harness.Answer{ExtraTurn: text + "\nOf the claims you were given, if any: which did you follow, which helped, and which are no longer true? " +
+		"Report those with hearsay_feedback (followed, helped, outdated or wrong), and skip the rest. Then finish without repeating your answer."}
 }

@@ -3,12 +3,12 @@ package hook
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"hearsay/cmd/hearsay/internal/client"
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/review"
 	"hearsay/web/wire"
 )
@@ -33,28 +33,28 @@ type call struct {
 	state client.State
 }
 
-func (c *call) answer(ctx context.Context) (reply, error) {
+func (c *call) answer(ctx context.Context) (harness.Answer, error) {
 	c.patience.note(c.link.Project, func(h *client.Health) {
 		if h.Fired == nil {
 			h.Fired = map[string]time.Time{}
 		}
-		h.Fired[string(c.harness)] = time.Now()
+		h.Fired[c.Harness.Name] = time.Now()
 	})
-	if c.moment == beforeTool && c.ownTool() {
+	if c.Moment == harness.BeforeTool && c.ownTool() {
 		return c.stamp()
 	}
 	if c.link.Witness != nil && (c.Source == "resume" || c.Source == "fork") {
-		return reply{}, c.link.Witness.Spoil()
+		return harness.Answer{}, c.link.Witness.Spoil()
 	}
-	if c.moment == end {
+	if c.Moment == harness.End {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.patience.end)
 		defer cancel()
 	}
-	c.state = c.link.State(c.session)
+	c.state = c.link.State(c.Session)
 	c.observe(ctx)
 	if c.Tool != "" && time.Now().Before(c.state.QuietUntil) {
-		return reply{}, nil
+		return harness.Answer{}, nil
 	}
 	r, err := c.converse(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -63,27 +63,27 @@ func (c *call) answer(ctx context.Context) (reply, error) {
 	return r, err
 }
 
-func (c *call) converse(ctx context.Context) (reply, error) {
+func (c *call) converse(ctx context.Context) (harness.Answer, error) {
 	if err := c.register(ctx); err != nil {
-		return reply{}, err
+		return harness.Answer{}, err
 	}
 	switch {
 	case c.link.Witness != nil || c.ownTool():
-		return reply{}, nil
-	case c.moment == stop:
+		return harness.Answer{}, nil
+	case c.Moment == harness.Stop:
 		return c.ask(), nil
-	case c.moment == end:
+	case c.Moment == harness.End:
 		client.PruneStates()
-	case c.canInject():
+	case c.Context != harness.NotShown:
 		return c.push(ctx)
 	}
-	return reply{}, nil
+	return harness.Answer{}, nil
 }
 
 // update reports whether the change was saved. Where nothing can be, the call
 // goes on with its own copy.
 func (c *call) update(change func(*client.State)) bool {
-	saved, err := c.link.UpdateState(c.session, change)
+	saved, err := c.link.UpdateState(c.Session, change)
 	if err != nil {
 		change(&c.state)
 		return false
@@ -94,25 +94,25 @@ func (c *call) update(change func(*client.State)) bool {
 
 // stamp names the session in an MCP call, and readies the arguments for a server
 // that cannot see this machine. It makes no network call.
-func (c *call) stamp() (reply, error) {
-	args, err := c.arguments()
+func (c *call) stamp() (harness.Answer, error) {
+	args, err := client.ParseArguments(c.Input)
 	if err != nil {
-		return reply{}, err
+		return harness.Answer{}, err
 	}
-	args.Set("session", c.session)
-	if c.AgentID != "" {
-		args.Set("subagent", c.AgentID)
+	args.Set("session", c.Session)
+	if c.Subagent != "" {
+		args.Set("subagent", c.Subagent)
 	}
-	if c.link.Witness != nil && !c.link.State(c.session).Registered {
+	if c.link.Witness != nil && !c.link.State(c.Session).Registered {
 		args.Set("session", c.link.Witness.Session)
 	}
 	// The tool itself tells the agent about an anchor that could not be hashed.
 	_ = args.Localise(c.link.Project)
 	input, err := args.Redacted()
 	if err != nil {
-		return reply{}, err
+		return harness.Answer{}, err
 	}
-	return c.rewrite(input), nil
+	return harness.Answer{Input: input}, nil
 }
 
 // observe notes what the session did to the working tree since the last event.
@@ -123,12 +123,12 @@ func (c *call) observe(ctx context.Context) {
 		before.Mark, before.Tree = client.Mark{}, ""
 	}
 	commits, mark := project.CommitsSince(ctx, before.Mark)
-	if before.Idle && (c.moment == start || c.moment == prompt || c.moment == end) {
+	if before.Idle && (c.Moment == harness.Start || c.Moment == harness.Prompt || c.Moment == harness.End) {
 		commits = nil
 	}
-	changed, tree := c.edits() || len(commits) > 0, before.Tree
+	changed, tree := c.Edited() || len(commits) > 0, before.Tree
 	// A shell command can change files too, which only comparing the tree shows.
-	if !before.Asked && !before.Changed && (c.moment == start && tree == "" || c.moment == stop) {
+	if !before.Asked && !before.Changed && (c.Moment == harness.Start && tree == "" || c.Moment == harness.Stop) {
 		ctx, cancel := context.WithTimeout(ctx, c.patience.tree)
 		defer cancel()
 		tree = project.TreeStamp(ctx)
@@ -138,9 +138,9 @@ func (c *call) observe(ctx context.Context) {
 		s.Mark, s.Tree, s.Root, s.Changed = mark, tree, project.Root, s.Changed || changed
 		s.Commits = newest(s.Commits, commits, maxCommits)
 		s.Registered = s.Registered && !moved
-		s.RanShell = c.moment != stop && (s.RanShell || c.runsShell())
-		if c.moment != other && c.moment != start {
-			s.Idle = c.moment == stop || c.moment == end
+		s.RanShell = c.Moment != harness.Stop && (s.RanShell || c.RunsShell())
+		if c.Moment != harness.Other && c.Moment != harness.Start {
+			s.Idle = c.Moment == harness.Stop || c.Moment == harness.End
 		}
 	})
 }
@@ -149,25 +149,25 @@ func (c *call) observe(ctx context.Context) {
 func (c *call) register(ctx context.Context) error {
 	known := c.state
 	req := wire.SessionRequest{
-		Start: c.beginning(), Harness: string(c.harness), Branch: review.Clip(c.link.Project.Branch(ctx), review.MaxLabelChars),
-		Commits: known.Commits, Ended: c.moment == end, Repo: known.Repo, Blind: c.link.Witness != nil,
+		Start: c.beginning(), Harness: c.Harness.Name, Branch: review.Clip(c.link.Project.Branch(ctx), review.MaxLabelChars),
+		Commits: known.Commits, Ended: c.Moment == harness.End, Repo: known.Repo, Blind: c.link.Witness != nil,
 	}
-	closing := c.moment == stop && known.Changed && !known.Asked // Ask only if the answer can be stored.
+	closing := c.Moment == harness.Stop && known.Changed && !known.Asked // Ask only if the answer can be stored.
 	if known.Registered && req.Start == "" && !req.Ended && !closing && req.Branch == known.Branch && len(req.Commits) == 0 {
 		return nil
 	}
-	if !known.Registered || c.moment == start {
+	if !known.Registered || c.Moment == harness.Start {
 		var err error
 		if req.Repo, err = c.link.Repo(ctx); err != nil {
 			return err
 		}
 		req.Environment, req.Parent = client.Environment(), c.parent()
-		// Gemini CLI's shell says that it encloses us, but not as which session.
-		if req.Start == review.StartFresh && req.Parent == "" && os.Getenv("GEMINI_CLI_IN_SHELL") != "" {
+		// An agent's shell may say that it encloses this one, but not as which session.
+		if req.Start == review.StartFresh && req.Parent == "" && harness.EnclosingShell() != nil {
 			req.Start = review.StartResume
 		}
 	}
-	if _, err := c.link.PutSession(ctx, c.session, req); err != nil {
+	if _, err := c.link.PutSession(ctx, c.Session, req); err != nil {
 		return err
 	}
 	c.update(func(s *client.State) {
@@ -188,10 +188,10 @@ func (c *call) parent() string {
 	// A session that is not fresh has a past besides whatever encloses it.
 	candidates := []string{c.forkedFrom()}
 	if c.beginning() == review.StartFresh {
-		candidates = []string{c.link.Enclosing(c.session), c.link.Named()}
+		candidates = []string{c.link.Enclosing(c.Session), c.link.Named()}
 	}
 	for _, id := range candidates {
-		if id != c.session && review.CheckSessionKey("parent", id) == nil {
+		if id != c.Session && review.CheckSessionKey("parent", id) == nil {
 			return id
 		}
 	}
@@ -199,26 +199,27 @@ func (c *call) parent() string {
 }
 
 // push fetches the notices and claims for this moment.
-func (c *call) push(ctx context.Context) (reply, error) {
+func (c *call) push(ctx context.Context) (harness.Answer, error) {
 	req := wire.RecallRequest{
-		Call:    wire.Call{Session: c.session, Subagent: c.AgentID, Repo: c.state.Repo, Ack: c.state.Acks},
+		Call:    wire.Call{Session: c.Session, Subagent: c.Subagent, Repo: c.state.Repo, Ack: c.state.Acks},
 		Trigger: review.TriggerStart, MaxBytes: maxContext - client.DriftBytes,
 	}
-	if c.moment == start || c.moment == subagentStart {
+	if c.Moment == harness.Start || c.Moment == harness.SubagentStart {
 		req.Limit = maxPinned
 	} else {
 		req.Query, req.Paths = c.question(c.link.Project)
 		req.Query = review.CleanQuery(req.Query) // Encoding a huge prompt whole would use up the hook's time.
-		if req.Trigger = review.TriggerTool; c.moment == prompt {
+		if req.Trigger = review.TriggerTool; c.Moment == harness.Prompt {
 			req.Trigger = review.TriggerPrompt
 		}
 	}
 	res, err := c.link.Recall(ctx, req)
 	if err != nil {
-		return reply{}, err
+		return harness.Answer{}, err
 	}
 	text := review.ClipBytes(res.Context, req.MaxBytes) + c.link.Project.Drift(req.Repo, res.Anchored())
-	if !c.reachesRoot() {
+	// A notice is acknowledged only once the main conversation has surely seen it.
+	if c.Subagent != "" || c.Context != harness.Shown {
 		res.Notices = nil
 	}
 	ids := make([]review.ClaimID, len(res.Claims))
@@ -231,7 +232,7 @@ func (c *call) push(ctx context.Context) (reply, error) {
 			s.Given, s.QuietUntil = newest(s.Given, ids, maxGiven), time.Time{}
 		})
 	}
-	return c.inject(strings.TrimSpace(text)), nil
+	return harness.Answer{Context: strings.TrimSpace(text)}, nil
 }
 
 // newest adds what is missing from a list, and keeps its last items.

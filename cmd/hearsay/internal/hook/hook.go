@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"hearsay/cmd/hearsay/internal/client"
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/review/redact"
 )
 
@@ -30,22 +31,22 @@ type patience struct {
 var brisk = patience{all: 1600 * time.Millisecond, grace: 200 * time.Millisecond, end: 800 * time.Millisecond, tree: 500 * time.Millisecond}
 
 // Run answers one event with JSON. A failure is kept for `hearsay doctor`.
-func Run(ctx context.Context, harness Harness, stdin io.Reader, options client.Options) []byte {
-	return brisk.run(ctx, harness, stdin, options)
+func Run(ctx context.Context, name string, stdin io.Reader, options client.Options) []byte {
+	return brisk.run(ctx, name, stdin, options)
 }
 
-func (p patience) run(ctx context.Context, harness Harness, stdin io.Reader, options client.Options) []byte {
+func (p patience) run(ctx context.Context, name string, stdin io.Reader, options client.Options) []byte {
 	ctx, cancel := context.WithTimeout(ctx, p.all)
 	defer cancel()
-	answer := make(chan reply, 1)
+	answer := make(chan any, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
 				p.fail(options.Dir, fmt.Errorf("the hook crashed (%v); please report it", cause))
-				answer <- reply{}
+				answer <- struct{}{}
 			}
 		}()
-		answer <- p.respond(ctx, harness, stdin, options)
+		answer <- p.respond(ctx, name, stdin, options)
 	}()
 	select {
 	case r := <-answer:
@@ -58,26 +59,26 @@ func (p patience) run(ctx context.Context, harness Harness, stdin io.Reader, opt
 	return []byte("{}")
 }
 
-func (p patience) respond(ctx context.Context, harness Harness, stdin io.Reader, options client.Options) reply {
-	e, err := readEvent(harness, stdin)
+func (p patience) respond(ctx context.Context, name string, stdin io.Reader, options client.Options) any {
+	e, err := readEvent(name, stdin)
 	if err != nil {
 		p.fail(options.Dir, err)
-		return reply{}
+		return struct{}{}
 	}
 	options.Dir, options.Automatic = e.dir(), true
 	link, err := client.Open(options)
 	if errors.Is(err, client.ErrNotConnected) {
-		return reply{}
+		return struct{}{}
 	}
-	var r reply
+	var r harness.Answer
 	if err == nil {
 		link.Impatient = true
 		r, err = (&call{event: e, link: link, patience: p}).answer(ctx)
 	}
 	if err != nil {
-		p.fail(options.Dir, fmt.Errorf("%s %s: %w", e.harness, e.Name, err))
+		p.fail(options.Dir, fmt.Errorf("%s %s: %w", e.Harness.Name, e.Name, err))
 	}
-	return r
+	return e.Harness.Encode(e.Name, r)
 }
 
 // Fail keeps a failure for `hearsay doctor` to show in that project.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"hearsay/cmd/hearsay/internal/client"
+	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/review"
 	"hearsay/web/wire"
 )
@@ -102,7 +103,7 @@ func (b *bench) write(name, content string) string {
 }
 
 // fire sends an event of session s1; fields are more JSON, which may override that.
-func (b *bench) fire(h Harness, name string, fields ...string) string {
+func (b *bench) fire(h, name string, fields ...string) string {
 	head := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s1","cwd":%q`, name, b.dir)
 	return string(b.patience.run(b.t.Context(), h, strings.NewReader(strings.Join(append([]string{head}, fields...), ",")+"}"), b.options))
 }
@@ -113,6 +114,16 @@ func last[T any](list []T) (item T) {
 	}
 	return item
 }
+
+// reply is the output that most harnesses share.
+type reply struct {
+	Specific *struct {
+		Event string          `json:"hookEventName"`
+		Input json.RawMessage `json:"updatedInput"`
+	} `json:"hookSpecificOutput"`
+}
+
+const Claude, Codex, Gemini, Cursor = "claude", "codex", "gemini", "cursor"
 
 const (
 	startup = `"source":"startup"`
@@ -136,7 +147,7 @@ func TestEachHarnessGetsItsOwnShape(t *testing.T) {
 		{"cursor", "preToolUse", cursor + `,"tool_name":"MCP:hearsay_recall","tool_input":"{\"query\":\"q\"}"`, `{"updated_input":{"query":"q","session":"s1"}}`},
 	} {
 		before := len(b.recalls)
-		if got := b.fire(Harness(c[0]), c[1], c[2]); got != c[3] {
+		if got := b.fire(c[0], c[1], c[2]); got != c[3] {
 			t.Errorf("%s %s:\n got %s\nwant %s", c[0], c[1], got, c[3])
 		}
 		if delivered := len(b.recalls) > before; delivered != strings.Contains(c[3], "CLAIM") {
@@ -150,7 +161,7 @@ func TestOnlyASureStartIsFresh(t *testing.T) {
 	codexFork := fmt.Sprintf(`"source":"fork","transcript_path":%q`, b.write("codex.jsonl", `{"payload":{"forked_from_id":"p"}}`))
 	claudeFork := fmt.Sprintf(`"source":"fork","transcript_path":%q`, b.write("claude.jsonl", "{}\n"+`{"forkedFrom":{"sessionId":"p"}}`))
 	for i, c := range []struct {
-		harness                        Harness
+		harness                        string
 		event, fields, variable, wants string
 	}{
 		{Claude, "SessionStart", startup, "", "fresh "},
@@ -304,8 +315,8 @@ func TestInputThatNeverEndsIsAbandoned(t *testing.T) {
 }
 
 func TestCapturedPayloads(t *testing.T) {
-	for _, h := range []Harness{Codex, Gemini} {
-		file, err := os.Open("../../../../../shared/data/hook-payloads/" + string(h) + ".jsonl")
+	for _, h := range []string{Codex, Gemini} {
+		file, err := os.Open("../../../../../shared/data/hook-payloads/" + h + ".jsonl")
 		if err != nil {
 			t.Skip("the evaluation data is absent:", err)
 		}
@@ -318,7 +329,9 @@ func TestCapturedPayloads(t *testing.T) {
 			}
 			input := strings.ReplaceAll(string(captured.Stdin), "/scratch/repo", filepath.ToSlash(b.dir))
 			got := parse[reply](t, b.patience.run(t.Context(), h, strings.NewReader(input), b.options))
-			if got.Specific != nil && got.Specific.Event == parse[event](t, captured.Stdin).Name {
+			if got.Specific != nil && got.Specific.Event == parse[struct {
+				Name string `json:"hook_event_name"`
+			}](t, captured.Stdin).Name {
 				injected++
 			}
 		}
@@ -337,7 +350,7 @@ func FuzzRun(f *testing.F) {
 	b := newBench(f)
 	f.Fuzz(func(t *testing.T, input []byte, which uint8) {
 		// Run would hide a panic, so the fuzzer goes beneath it; and it stays in its own folder.
-		e, err := readEvent(Harnesses[int(which)%len(Harnesses)], strings.NewReader(string(input)))
+		e, err := readEvent(harness.All[int(which)%len(harness.All)].Name, strings.NewReader(string(input)))
 		if err != nil {
 			return
 		}
@@ -347,7 +360,7 @@ func FuzzRun(f *testing.F) {
 			t.Fatal(err)
 		}
 		r, _ := (&call{event: e, link: link, patience: b.patience}).answer(t.Context())
-		if out, err := json.Marshal(r); err != nil || r.Specific != nil && len(r.Specific.Context) > maxContext {
+		if out, err := json.Marshal(e.Harness.Encode(e.Name, r)); err != nil || len(r.Context) > maxContext {
 			t.Fatalf("%s: %v", out, err)
 		}
 	})

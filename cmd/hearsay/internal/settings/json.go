@@ -6,14 +6,14 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"hearsay/cmd/hearsay/internal/hook"
+	"hearsay/cmd/hearsay/internal/harness"
 )
 
 // editor brings one JSON file to hold Hearsay's entries for a program, or, with
 // no program, none of them. It lists what it did.
 type editor struct {
 	*document
-	harness hook.Harness
+	harness *harness.Harness
 	program string
 	changes []string
 }
@@ -31,14 +31,14 @@ func (e *editor) commands(event string) (ours []string) {
 }
 
 func (e *editor) hooks() error {
-	layout, command := layouts[e.harness], hookCommand(e.harness, e.program, runtime.GOOS)
-	if e.harness == hook.Cursor && e.program != "" && e.find("version") == nil {
-		if err := e.set(1, "version"); err != nil {
+	settings, command := e.harness.Settings, hookCommand(e.harness, e.program, runtime.GOOS)
+	if settings.Version != 0 && e.program != "" && e.find("version") == nil {
+		if err := e.set(settings.Version, "version"); err != nil {
 			return err
 		}
 	}
-	for _, event := range layout.events {
-		existing := e.commands(event)
+	for _, hook := range e.harness.Hooks {
+		event, existing := hook.Name, e.commands(hook.Name)
 		if e.program != "" && slices.Equal(existing, []string{command}) {
 			continue
 		}
@@ -50,14 +50,14 @@ func (e *editor) hooks() error {
 		}
 		if e.program != "" {
 			e.changes = append(e.changes, "+ hook "+event+": "+command)
-			if err := e.add(layout.entry(e.harness, event, command), "hooks", event); err != nil {
+			if err := e.add(hookEntry(settings, hook.Matcher, command), "hooks", event); err != nil {
 				return err
 			}
 		} else if len(existing) > 0 && empty(e.find("hooks", event)) {
 			e.remove("hooks", event)
 		}
 	}
-	if e.harness == hook.Cursor && e.program == "" && len(e.changes) > 0 && e.find("hooks") == nil && e.find("version") != nil {
+	if settings.Version != 0 && e.program == "" && len(e.changes) > 0 && e.find("hooks") == nil && e.find("version") != nil {
 		e.remove("version")
 	}
 	return nil
@@ -77,15 +77,15 @@ func (e *editor) dropHandlers(list *hujson.Value) (dropped bool) {
 	return dropped
 }
 
-func (e *editor) permission() error {
+func (e *editor) permission(rule string) error {
 	path := []string{"permissions", "allow"}
-	i := slices.IndexFunc(e.elements(path...), func(v hujson.Value) bool { return decode[string](&v) == claudePermission })
+	i := slices.IndexFunc(e.elements(path...), func(v hujson.Value) bool { return decode[string](&v) == rule })
 	switch {
 	case e.program != "" && i < 0:
-		e.changes = append(e.changes, "+ permission: "+claudePermission+" (its tools run without a prompt)")
-		return e.add(claudePermission, path...)
+		e.changes = append(e.changes, "+ permission: "+rule+" (its tools run without a prompt)")
+		return e.add(rule, path...)
 	case e.program == "" && i >= 0:
-		e.changes = append(e.changes, "- permission: "+claudePermission)
+		e.changes = append(e.changes, "- permission: "+rule)
 		if drop(e.find(path...), i); empty(e.find(path...)) {
 			e.remove(path...)
 		}
@@ -95,7 +95,7 @@ func (e *editor) permission() error {
 
 func (e *editor) server() error {
 	path := []string{"mcpServers", serverName}
-	old, wanted := decode[*server](e.find(path...)), mcpServer(e.harness, e.program)
+	old, wanted := decode[*server](e.find(path...)), mcpServer(e.harness.Settings, e.program)
 	switch {
 	case old == nil && e.program == "":
 	case old == nil:

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"hearsay/cmd/hearsay/internal/hook"
+	"hearsay/cmd/hearsay/internal/harness"
 )
 
 // Program returns how settings should name this binary: "hearsay" if PATH leads
@@ -32,10 +32,9 @@ func IsThisProgram(name string) bool {
 	return aErr == nil && bErr == nil && os.SameFile(a, b)
 }
 
-// hookCommand writes the command for the shell that the harness uses on that
-// system: PowerShell on Windows, but for Claude Code, which brings bash.
-func hookCommand(h hook.Harness, program, goos string) string {
-	powershell := goos == "windows" && h != hook.Claude
+// hookCommand writes the command for the shell that the harness uses on that system.
+func hookCommand(h *harness.Harness, program, goos string) string {
+	powershell := goos == "windows" && !h.Settings.BashOnWindows
 	plain := !strings.ContainsFunc(program, func(r rune) bool {
 		return r > '~' || r <= ' ' || strings.ContainsRune("!\"#$%&'()*,;<=>?@[\\]^`{|}~", r)
 	})
@@ -46,9 +45,8 @@ func hookCommand(h hook.Harness, program, goos string) string {
 	default:
 		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 	}
-	command := program + " hook " + string(h)
-	// Gemini CLI blocks the prompt when the shell cannot find a hook's program.
-	if h == hook.Gemini && !powershell {
+	command := program + " hook " + h.Name
+	if h.Settings.BlocksOnFailure && !powershell {
 		command += " || true"
 	}
 	return command
@@ -59,8 +57,8 @@ var quotedWord = regexp.MustCompile(`^(?:& )?'((?:[^']|'\\''|'')*)'$`)
 
 // hookProgram returns the program of a hook command that is Hearsay's, or "".
 // A command that does anything else as well is its author's.
-func hookProgram(h hook.Harness, command string) string {
-	program, rest, found := strings.Cut(command, " hook "+string(h))
+func hookProgram(h *harness.Harness, command string) string {
+	program, rest, found := strings.Cut(command, " hook "+h.Name)
 	if !found || rest != "" && rest != " || true" {
 		return ""
 	}

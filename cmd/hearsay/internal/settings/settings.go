@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"hearsay/cmd/hearsay/internal/client"
-	"hearsay/cmd/hearsay/internal/hook"
+	"hearsay/cmd/hearsay/internal/harness"
 )
 
 // Edit is a change to one file that has not been made yet.
@@ -31,9 +31,9 @@ type Edit struct {
 
 // Plan works out what makes a harness run program; with no program, what removes
 // Hearsay. Nothing is written, so a file that cannot be merged leaves all alone.
-func Plan(root string, h hook.Harness, program string) ([]Edit, error) {
+func Plan(root string, h *harness.Harness, program string) ([]Edit, error) {
 	var edits []Edit
-	for _, file := range slices.Compact([]string{layouts[h].hooksFile, layouts[h].mcpFile}) {
+	for _, file := range slices.Compact([]string{h.Project.Hooks, h.Project.MCP}) {
 		edit, err := planFile(root, h, file, program)
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot be changed, so nothing was: %w. Correct it and run this again", file, err)
@@ -45,7 +45,7 @@ func Plan(root string, h hook.Harness, program string) ([]Edit, error) {
 	return edits, nil
 }
 
-func planFile(root string, h hook.Harness, file, program string) (Edit, error) {
+func planFile(root string, h *harness.Harness, file, program string) (Edit, error) {
 	before, mark, err := read(root, file)
 	if err != nil {
 		return Edit{}, err
@@ -85,7 +85,7 @@ func read(root, file string) (content, mark []byte, err error) {
 	return content, whole[:len(whole)-len(content)], nil
 }
 
-func merge(h hook.Harness, file string, content []byte, program string) ([]byte, []string, error) {
+func merge(h *harness.Harness, file string, content []byte, program string) ([]byte, []string, error) {
 	if strings.HasSuffix(file, ".toml") {
 		text, changes, err := editTOML(string(content), program)
 		if blank(text) {
@@ -98,12 +98,12 @@ func merge(h hook.Harness, file string, content []byte, program string) ([]byte,
 		return nil, nil, err
 	}
 	e := editor{document: doc, harness: h, program: program}
-	if file == layouts[h].hooksFile {
-		if err = e.hooks(); err == nil && h == hook.Claude {
-			err = e.permission()
+	if file == h.Project.Hooks {
+		if err = e.hooks(); err == nil && h.Settings.Permission != "" {
+			err = e.permission(h.Settings.Permission)
 		}
 	}
-	if file == layouts[h].mcpFile && err == nil {
+	if file == h.Project.MCP && err == nil {
 		err = e.server()
 	}
 	if empty(&doc.root) && blank(doc.root.BeforeExtra) && blank(doc.root.AfterExtra) {
@@ -159,25 +159,24 @@ type Installation struct {
 func (i Installation) Present() bool { return i.MCP || len(i.Programs) > 0 }
 
 // Inspect reads a harness's settings.
-func Inspect(root string, h hook.Harness) (found Installation, err error) {
-	layout := layouts[h]
-	hooks, err := open(root, layout.hooksFile)
+func Inspect(root string, h *harness.Harness) (found Installation, err error) {
+	hooks, err := open(root, h.Project.Hooks)
 	if err != nil {
 		return found, err
 	}
-	for _, event := range layout.events {
-		commands := (&editor{document: hooks, harness: h}).commands(event)
+	for _, hook := range h.Hooks {
+		commands := (&editor{document: hooks, harness: h}).commands(hook.Name)
 		if len(commands) == 0 {
-			found.Missing = append(found.Missing, event)
+			found.Missing = append(found.Missing, hook.Name)
 		}
 		for _, command := range commands {
 			found.Programs = append(found.Programs, hookProgram(h, command))
 		}
 	}
-	if decode[any](hooks.find(layout.offSwitch...)) == layout.offValue {
-		found.Off = strings.Join(layout.offSwitch, ".") + " in " + layout.hooksFile
+	if decode[any](hooks.find(h.Settings.OffSwitch...)) == h.Settings.OffValue {
+		found.Off = strings.Join(h.Settings.OffSwitch, ".") + " in " + h.Project.Hooks
 	}
-	entry, err := configuredServer(root, layout.mcpFile)
+	entry, err := configuredServer(root, h.Project.MCP)
 	if found.MCP = entry != nil; found.MCP && entry.ours() {
 		found.Programs = append(found.Programs, entry.Command)
 	}

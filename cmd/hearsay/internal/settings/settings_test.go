@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"hearsay/cmd/hearsay/internal/hook"
+	"hearsay/cmd/hearsay/internal/harness"
 )
 
 type files = map[string]string
@@ -28,8 +28,8 @@ func project(t *testing.T, content files) string {
 
 func snapshot(t *testing.T, root string) files {
 	found := files{}
-	for _, l := range layouts {
-		for _, name := range []string{l.hooksFile, l.mcpFile} {
+	for _, h := range harness.All {
+		for _, name := range []string{h.Project.Hooks, h.Project.MCP} {
 			if content, err := os.ReadFile(filepath.Join(root, name)); err == nil {
 				found[name] = string(content)
 			} else if !os.IsNotExist(err) {
@@ -42,7 +42,7 @@ func snapshot(t *testing.T, root string) files {
 
 func apply(t *testing.T, root, program string) (changed int) {
 	t.Helper()
-	for _, h := range hook.Harnesses {
+	for _, h := range harness.All {
 		edits, err := Plan(root, h, program)
 		for _, edit := range edits {
 			if changed++; err == nil {
@@ -83,9 +83,9 @@ func TestConnectMergesRepeatsAndUndoes(t *testing.T) {
 		if n := apply(t, root, "hearsay"); n != 0 {
 			t.Errorf("a repeat changed %d files", n)
 		}
-		for _, h := range hook.Harnesses {
+		for _, h := range harness.All {
 			if found, err := Inspect(root, h); err != nil || !found.MCP || len(found.Missing) > 0 || !slices.Equal(found.Programs, []string{"hearsay"}) {
-				t.Errorf("%s: %+v, %v", h, found, err)
+				t.Errorf("%s: %+v, %v", h.Name, found, err)
 			}
 		}
 		apply(t, root, "")
@@ -138,16 +138,16 @@ func TestACommandThatDoesMoreIsLeftAlone(t *testing.T) {
 }
 
 func TestASettingThatTurnsHooksOffIsFound(t *testing.T) {
-	for content, off := range map[string][]hook.Harness{
-		`{"disableAllHooks": true, "hooksConfig": {"enabled": false}}`: {hook.Claude, hook.Gemini},
+	for content, off := range map[string][]*harness.Harness{
+		`{"disableAllHooks": true, "hooksConfig": {"enabled": false}}`: {harness.Claude, harness.Gemini},
 		`{"disableAllHooks": false, "hooksConfig": {"enabled": true}}`: nil,
 		`{"disableAllHooks": "no", "hooksConfig": {"enabled": "yes"}}`: nil,
 		`{}`: nil,
 	} {
-		for _, h := range hook.Harnesses {
-			found, err := Inspect(project(t, files{layouts[h].hooksFile: content}), h)
+		for _, h := range harness.All {
+			found, err := Inspect(project(t, files{h.Project.Hooks: content}), h)
 			if err != nil || (found.Off != "") != slices.Contains(off, h) {
-				t.Errorf("%s with %s: %+v, %v", h, content, found, err)
+				t.Errorf("%s with %s: %+v, %v", h.Name, content, found, err)
 			}
 		}
 	}
@@ -159,7 +159,7 @@ func TestAFileThatCannotBeMergedIsNamed(t *testing.T) {
 		{"cursor", ".cursor/hooks.json", `{"hooks":{"stop":"x"}}`}, {"codex", ".codex/config.toml", "a = "},
 		{"codex", ".codex/config.toml", `mcp_servers = { other = { command = "x" } }`},
 	} {
-		if edits, err := Plan(project(t, files{c[1]: c[2]}), hook.Harness(c[0]), "hearsay"); err == nil || edits != nil || !strings.Contains(err.Error(), c[1]) {
+		if edits, err := Plan(project(t, files{c[1]: c[2]}), harness.Find(c[0]), "hearsay"); err == nil || edits != nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: %v", c[2], err)
 		}
 	}
@@ -173,7 +173,7 @@ func TestHookCommandsSuitEachShell(t *testing.T) {
 		{"gemini", "windows", "C:/O'Neil/hearsay.exe", `& 'C:/O''Neil/hearsay.exe' hook gemini`},
 		{"codex", "windows", "C:/bin/hearsay.exe", `C:/bin/hearsay.exe hook codex`},
 	} {
-		h := hook.Harness(c[0])
+		h := harness.Find(c[0])
 		if got := hookCommand(h, c[2], c[1]); got != c[3] || hookProgram(h, got) != c[2] {
 			t.Errorf("%v: %s, read back as %s", c, got, hookProgram(h, got))
 		}

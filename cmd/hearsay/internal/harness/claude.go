@@ -1,0 +1,61 @@
+package harness
+
+import "encoding/json"
+
+// Claude is Claude Code.
+var Claude = register(Harness{
+	Name: "claude", Alias: "claude-code",
+	NextStep: "Start Claude Code here; trust the folder and approve the hearsay MCP server when it asks.",
+	Hooks: []Hook{
+		{Name: "SessionStart", Moment: Start, Context: Shown},
+		{Name: "SubagentStart", Moment: SubagentStart, Context: Shown},
+		{Name: "UserPromptSubmit", Moment: Prompt, Context: Shown},
+		{Name: "PreToolUse", Moment: BeforeTool, Context: Shown, Matcher: "mcp__.*hearsay_.*"},
+		{Name: "PostToolUse", Moment: AfterTool, Context: Shown},
+		{Name: "PostToolUseFailure", Moment: ToolFailed, Context: Shown},
+		{Name: "Stop", Moment: Stop},
+		{Name: "SessionEnd", Moment: End},
+	},
+	Fields: claudeFields,
+	Adjust: func(p Payload, e *Event) {
+		// Copilot runs these hooks too, adds a timestamp, and is untested.
+		if p["timestamp"] != nil && (e.Source == "startup" || e.Source == "clear") {
+			e.Source = ""
+		}
+	},
+	Encode:    func(event string, a Answer) any { return claudeAnswer(event, a) },
+	EditTools: []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, ShellTools: []string{"Bash", "PowerShell"},
+
+	Project:    Files{Hooks: ".claude/settings.json", MCP: ".mcp.json"},
+	Settings:   Settings{Timeout: 5, OffSwitch: []string{"disableAllHooks"}, OffValue: true, BashOnWindows: true, Permission: "mcp__hearsay"},
+	Home:       ".claude",
+	ForkParent: func(line Payload) string { return field[string](field[Payload](line, "forkedFrom"), "sessionId") },
+
+	SessionVariable: "CLAUDE_CODE_SESSION_ID",
+})
+
+// Other harnesses have copied these fields and this output.
+var claudeFields = Fields{
+	Event: "hook_event_name", Session: "session_id", Subagent: "agent_id", Dir: "cwd", Transcript: "transcript_path",
+	Source: "source", Prompt: "prompt", Tool: "tool_name", Input: "tool_input", ExtraTurn: "stop_hook_active",
+}
+
+type claudeOutput struct {
+	Specific struct {
+		Event      string          `json:"hookEventName"`
+		Context    string          `json:"additionalContext,omitempty"`
+		Permission string          `json:"permissionDecision,omitempty"`
+		Input      json.RawMessage `json:"updatedInput,omitempty"`
+	} `json:"hookSpecificOutput,omitzero"`
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+func claudeAnswer(event string, a Answer) (out claudeOutput) {
+	if a.ExtraTurn != "" {
+		out.Decision, out.Reason = "block", a.ExtraTurn
+	} else if a.Context != "" || a.Input != nil {
+		out.Specific.Event, out.Specific.Context, out.Specific.Input = event, a.Context, a.Input
+	}
+	return out
+}

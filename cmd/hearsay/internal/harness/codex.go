@@ -1,0 +1,32 @@
+package harness
+
+// Codex is OpenAI's Codex CLI. It drops a whole answer over a key that it does not know.
+var Codex = register(Harness{
+	Name:     "codex",
+	NextStep: "Start Codex here, trust the project, and approve the hooks in /hooks. Until then it skips them without a word.",
+	Hooks: []Hook{
+		{Name: "SessionStart", Moment: Start, Context: Shown},
+		{Name: "SubagentStart", Moment: SubagentStart, Context: Shown},
+		{Name: "UserPromptSubmit", Moment: Prompt, Context: Shown},
+		{Name: "PreToolUse", Moment: BeforeTool, Context: Shown, Matcher: "mcp__.*hearsay_.*"},
+		{Name: "PostToolUse", Moment: AfterTool, Context: Shown},
+		{Name: "Stop", Moment: Stop},
+		{Name: "SessionEnd", Moment: End},
+	},
+	Fields: claudeFields,
+	Encode: func(event string, a Answer) any {
+		out := claudeAnswer(event, a)
+		if a.Input != nil {
+			out.Specific.Permission = "allow" // Without it, Codex ignores the new arguments.
+		}
+		return out
+	},
+	EditTools: []string{"apply_patch"}, ShellTools: []string{"Bash"},
+
+	Project:    Files{Hooks: ".codex/hooks.json", MCP: ".codex/config.toml"},
+	Settings:   Settings{Timeout: 3},
+	Home:       ".codex",
+	ForkParent: func(line Payload) string { return field[string](field[Payload](line, "payload"), "forked_from_id") },
+
+	SessionVariable: "CODEX_SESSION_ID",
+})

@@ -1,0 +1,94 @@
+package harness
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// Payload is a JSON object as a harness wrote it.
+type Payload map[string]json.RawMessage
+
+// field returns the zero value for a field that is missing or of another type.
+func field[T any](p Payload, name string) (value T) {
+	_ = json.Unmarshal(p[name], &value)
+	return value
+}
+
+// Fields names the fields of a payload.
+type Fields struct {
+	Event, Session, Subagent, Dir, Transcript, Source, Prompt, Tool, Input, ExtraTurn string
+}
+
+// Event is a hook's input in the same form for every harness. It holds no tool's output.
+type Event struct {
+	Harness *Harness
+	Hook
+	Session, Subagent string
+	// Dirs may be where the agent works, the likeliest first.
+	Dirs       []string
+	Transcript string
+	// Source is how a session started: startup, clear, resume, fork or compact. It
+	// is empty if the harness cannot be trusted to say that the session is new.
+	Source       string
+	Prompt, Tool string
+	Input        json.RawMessage
+	// NoExtraTurn is set on a stop that ends an extra turn, or an aborted one.
+	NoExtraTurn bool
+}
+
+// Read interprets a payload. It trusts the payload over the name on the command
+// line, and returns nil if neither identifies a harness.
+func Read(name string, p Payload) *Event {
+	h := first(func(h *Harness) bool { return h.Sent != nil && h.Sent(p) })
+	if h == nil {
+		if h = Find(name); h == nil {
+			return nil
+		}
+	}
+	f, text := h.Fields, func(name string) string { return field[string](p, name) }
+	e := &Event{
+		Harness: h, Hook: h.hook(text(f.Event)), Session: text(f.Session), Subagent: text(f.Subagent), Dirs: []string{text(f.Dir)},
+		Transcript: text(f.Transcript), Source: text(f.Source), Prompt: text(f.Prompt), Tool: text(f.Tool), Input: p[f.Input],
+		NoExtraTurn: field[bool](p, f.ExtraTurn),
+	}
+	if h.Adjust != nil {
+		h.Adjust(p, e)
+	}
+	return e
+}
+
+// hook finds an event by any harness's name for it, since they run each other's settings.
+func (h *Harness) hook(name string) Hook {
+	for _, owner := range append([]*Harness{h}, All...) {
+		for _, found := range owner.Hooks {
+			if found.Name != name {
+				continue
+			}
+			if own := slices.IndexFunc(h.Hooks, func(k Hook) bool { return k.Moment == found.Moment }); own >= 0 && owner != h {
+				found.Context = h.Hooks[own].Context
+			}
+			return found
+		}
+	}
+	return Hook{Name: name}
+}
+
+// Edited reports whether a tool has changed a file. Like events, tools are known by any harness's names.
+func (e *Event) Edited() bool {
+	return e.Moment == AfterTool && slices.ContainsFunc(All, func(h *Harness) bool { return slices.Contains(h.EditTools, e.Tool) })
+}
+
+// RunsShell reports whether the tool runs a command.
+func (e *Event) RunsShell() bool {
+	return slices.ContainsFunc(All, func(h *Harness) bool { return slices.Contains(h.ShellTools, e.Tool) })
+}
+
+// Answer is what a hook asks of the harness. At most one field is set.
+type Answer struct {
+	// Context is text for the model.
+	Context string
+	// Input replaces a tool call's arguments, whole.
+	Input json.RawMessage
+	// ExtraTurn is the prompt for one more turn.
+	ExtraTurn string
+}

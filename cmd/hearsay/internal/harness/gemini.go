@@ -1,0 +1,36 @@
+package harness
+
+import "strings"
+
+// Gemini is Gemini CLI.
+var Gemini = register(Harness{
+	Name:     "gemini",
+	NextStep: "Start Gemini CLI here, and trust the folder when it asks.",
+	Hooks: []Hook{
+		{Name: "SessionStart", Moment: Start, Context: Shown},
+		{Name: "BeforeAgent", Moment: Prompt, Context: Shown},
+		{Name: "BeforeTool", Moment: BeforeTool, Matcher: "mcp_.*hearsay_.*"},
+		{Name: "AfterTool", Moment: AfterTool, Context: Shown},
+		{Name: "AfterAgent", Moment: Stop},
+		{Name: "SessionEnd", Moment: End},
+	},
+	Fields: claudeFields,
+	Sent: func(p Payload) bool {
+		event := field[string](p, claudeFields.Event)
+		return strings.HasPrefix(event, "Before") || strings.HasPrefix(event, "After")
+	},
+	Encode: func(event string, a Answer) any {
+		if a.Input != nil {
+			return map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": event, "tool_input": a.Input}}
+		}
+		return claudeAnswer(event, a)
+	},
+	EditTools: []string{"replace", "write_file"}, ShellTools: []string{"run_shell_command"},
+
+	Project:  Files{Hooks: ".gemini/settings.json", MCP: ".gemini/settings.json"},
+	Settings: Settings{Timeout: 5000, OffSwitch: []string{"hooksConfig", "enabled"}, BlocksOnFailure: true, Trust: true, EnvFormat: "${%s:-}"},
+	Home:     ".gemini",
+
+	SessionVariable: "GEMINI_SESSION_ID", ShellVariable: "GEMINI_CLI_IN_SHELL",
+	VariablePrefix: "GEMINI_CLI_", // In GitHub Actions, hooks get no other variables.
+})
