@@ -24,7 +24,7 @@ const (
 // Probe names one test of a claim by its place in anchors, checks or evidence.
 type Probe struct {
 	Kind  ProbeKind `json:"kind"`
-	Index int       `json:"index"`
+	Index int       `json:"index" optional:"true" jsonschema:"The place in checks, anchors or evidence, from 0."`
 }
 
 // Result is how a probe came out.
@@ -41,7 +41,7 @@ const (
 // Finding is a probe with its result.
 type Finding struct {
 	Probe
-	Result Result `json:"result"`
+	Result Result `json:"result" jsonschema:"Only an anchor can be changed."`
 }
 
 // Checkup is one run of a claim's probes on one commit.

@@ -16,20 +16,20 @@ const (
 // Evidence is one observation: a command and what it printed, or a quote and
 // where it stands.
 type Evidence struct {
-	Command     string     `json:"command,omitempty"`
-	Output      string     `json:"output,omitempty"`
-	WouldDiffer string     `json:"would_differ,omitempty"`
-	Path        string     `json:"path,omitempty"`
-	Commit      string     `json:"commit,omitempty"`
-	URL         string     `json:"url,omitempty"`
-	Quote       string     `json:"quote,omitempty"`
-	ObservedAt  *time.Time `json:"observed_at,omitempty"`
+	Command     string     `json:"command,omitempty" jsonschema:"The command that you ran."`
+	Output      string     `json:"output,omitempty" jsonschema:"The lines of its output that show the point."`
+	WouldDiffer string     `json:"would_differ,omitempty" jsonschema:"What it would have printed if the claim were false."`
+	Path        string     `json:"path,omitempty" jsonschema:"The file quoted."`
+	Commit      string     `json:"commit,omitempty" jsonschema:"The commit that it was read at."`
+	URL         string     `json:"url,omitempty" jsonschema:"The page quoted."`
+	Quote       string     `json:"quote,omitempty" jsonschema:"The exact words."`
+	ObservedAt  *time.Time `json:"observed_at,omitempty" jsonschema:"RFC 3339 time."`
 }
 
 // Anchor is a file as it was when the claim was written.
 type Anchor struct {
-	Path   string `json:"path"`
-	SHA256 string `json:"sha256"`
+	Path   string `json:"path" jsonschema:"From the repository's root."`
+	SHA256 string `json:"sha256" tool:"Leave out: it is filled in."`
 }
 
 // CheckType is the test that a check makes.
@@ -45,13 +45,13 @@ const (
 
 // Check states a claim as a test on files. It is never a command.
 type Check struct {
-	Type    CheckType `json:"type"`
-	Glob    string    `json:"glob"`
-	Pattern string    `json:"pattern,omitempty"`
+	Type    CheckType `json:"type" jsonschema:"exists and absent test the glob; contains and lacks test the pattern."`
+	Glob    string    `json:"glob" jsonschema:"The files."`
+	Pattern string    `json:"pattern,omitempty" jsonschema:"An RE2 regular expression."`
 }
 
 // Origin is the place in an instruction file that a claim was imported from.
 type Origin struct {
-	Path string `json:"path"`
+	Path string `json:"path" max:"300"`
 	Line int    `json:"line,omitempty"`
 }

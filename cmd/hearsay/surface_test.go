@@ -81,7 +81,7 @@ func currentSurface(t *testing.T) surface {
 	for _, route := range must(web.New(web.Config{Store: db, BaseURL: "http://example.com"})).Routes() {
 		s.add("route", route)
 	}
-	for name, schema := range must(openapi3.NewLoader().LoadFromData(api.OpenAPI)).Components.Schemas {
+	for name, schema := range must(openapi3.NewLoader().LoadFromData(api.OpenAPI())).Components.Schemas {
 		s.addSchema(name, schema.Value)
 	}
 

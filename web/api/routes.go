@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -18,16 +17,11 @@ import (
 // Prefix is where the API is mounted.
 const Prefix = "/api/v1"
 
-// OpenAPI describes every route. The tests check real responses against it.
-//
-//go:embed openapi.json
-var OpenAPI []byte
-
 // Mount adds the API's routes. Their errors are for WriteProblem.
 func (s *Service) Mount(e *echo.Echo) {
 	e.GET(Prefix+"/openapi.json", func(c echo.Context) error {
 		c.Response().Header().Set("Cache-Control", "no-store")
-		return c.JSONBlob(http.StatusOK, OpenAPI)
+		return c.JSONBlob(http.StatusOK, OpenAPI())
 	})
 	e.PUT(Prefix+"/sessions/:id", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.SessionRequest) (wire.SessionResponse, error) {
 		return s.Register(c.Request().Context(), a, param(c, "id"), r)

@@ -17,8 +17,8 @@ import (
 // name that the API gives a claim's id.
 type feedbackArguments struct {
 	wire.FeedbackRequest
-	ID      review.ClaimID `json:"id"`
-	ClaimID review.ClaimID `json:"claim_id"`
+	ID      review.ClaimID `json:"id" jsonschema:"The claim's id, as shown in square brackets."`
+	ClaimID review.ClaimID `json:"claim_id,omitempty" tool:"-"`
 }
 
 // toolCall is one call of a tool at /mcp.

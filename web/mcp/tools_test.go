@@ -14,6 +14,10 @@ import (
 // Gemini CLI fails a call over a field that the schema lacks, and the server
 // over one that the route lacks.
 func TestSchemasHaveTheRoutesFields(t *testing.T) {
+	toolsJSON, err := json.Marshal(tools())
+	if err != nil {
+		t.Fatal(err)
+	}
 	var tools []struct {
 		Name, Description string
 		InputSchema       struct{ Properties map[string]json.RawMessage }

@@ -22,9 +22,8 @@ func (r RecallResponse) Anchored() (list []Anchored) {
 // ExportResponse answers GET /export.
 type ExportResponse struct {
 	// Markdown holds every claim, each followed by its id.
-	Markdown string `json:"markdown"`
-	// Claims has the ids of the claims in Markdown.
-	Claims []Claim `json:"claims"`
+	Markdown string  `json:"markdown"`
+	Claims   []Claim `json:"claims" jsonschema:"The ids of the claims in markdown."`
 }
 
 // Identity answers GET /whoami.
@@ -47,8 +46,7 @@ type RepoAccess struct {
 
 // LoginRequest is the body of POST /login.
 type LoginRequest struct {
-	// Verifier is the random text whose code the person approves in the browser.
-	Verifier string `json:"verifier"`
+	Verifier string `json:"verifier" jsonschema:"At least 20 random characters that only the terminal knows."`
 }
 
 // LoginResponse has no token until the login is approved.

@@ -5,20 +5,20 @@ import "hearsay/review"
 // RecallRequest is the body of POST /recall.
 type RecallRequest struct {
 	Call
-	Query    string         `json:"query,omitempty"`
-	Trigger  review.Trigger `json:"trigger,omitempty"`
-	Paths    []string       `json:"paths,omitempty"`
-	Topics   []string       `json:"topics,omitempty"`
-	Authors  []string       `json:"authors,omitempty"`
-	Limit    int            `json:"limit,omitempty"`
-	MaxBytes int            `json:"max_bytes,omitempty"`
+	Query    string         `json:"query,omitempty" jsonschema:"A plain question, keywords or an error message. It is cut at 4,000 bytes." tool:"A plain question, keywords or an error message."`
+	Trigger  review.Trigger `json:"trigger,omitempty" default:"pull" jsonschema:"All but pull are pushes, which drop weak matches and what the session was already shown." tool:"Leave out."`
+	Paths    []string       `json:"paths,omitempty" jsonschema:"Files you are working on, from the repository's root."`
+	Topics   []string       `json:"topics,omitempty" items:"50" max:"300" jsonschema:"Only claims with one of these labels."`
+	Authors  []string       `json:"authors,omitempty" items:"50" max:"300" jsonschema:"Only claims by these email addresses."`
+	Limit    int            `json:"limit,omitempty" default:"10" jsonschema:"The most claims to return; 10 by default."`
+	MaxBytes int            `json:"max_bytes,omitempty" default:"8000" jsonschema:"The most text to return; 8000 by default."`
 }
 
 // RecallResponse holds the text for the model and the live claims in it.
 type RecallResponse struct {
-	Context string   `json:"context"`
-	Claims  []Claim  `json:"claims"`
-	Notices []Notice `json:"notices"`
+	Context string   `json:"context" jsonschema:"The text for the model."`
+	Claims  []Claim  `json:"claims" jsonschema:"The claims in context, best first, with their rivals."`
+	Notices []Notice `json:"notices" jsonschema:"Each repeats until a POST names it in ack, three times at most."`
 }
 
 // Notice tells a session that a claim it was given has changed.

@@ -5,13 +5,13 @@ import "hearsay/review"
 // SessionRequest is the body of PUT /sessions/{id}.
 type SessionRequest struct {
 	Repo        string       `json:"repo,omitempty"`
-	Start       review.Start `json:"start,omitempty"`
-	Parent      string       `json:"parent,omitempty"`
-	Blind       bool         `json:"blind,omitempty"`
-	Harness     string       `json:"harness,omitempty"`
-	Environment string       `json:"environment,omitempty"`
-	Branch      string       `json:"branch,omitempty"`
-	Commits     []string     `json:"commits,omitempty"`
+	Start       review.Start `json:"start,omitempty" jsonschema:"fresh counts only on first sight. Any start lets claims be pushed again."`
+	Parent      string       `json:"parent,omitempty" jsonschema:"The session whose exposure this one inherits."`
+	Blind       bool         `json:"blind,omitempty" jsonschema:"Counts only on first sight."`
+	Harness     string       `json:"harness,omitempty" max:"300"`
+	Environment string       `json:"environment,omitempty" max:"300" jsonschema:"A fingerprint of the machine and its tools."`
+	Branch      string       `json:"branch,omitempty" max:"300"`
+	Commits     []string     `json:"commits,omitempty" items:"500" jsonschema:"They accumulate."`
 	Ended       bool         `json:"ended,omitempty"`
 }
 
