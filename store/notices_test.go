@@ -70,9 +70,9 @@ func TestAnAuthorWithdrawsOnlyTheirOwnCandidate(t *testing.T) {
 	reportWith(bob, id, review.SignalWrong, "")
 	reportWith(ann, id, review.SignalOutdated, "")
 	reportWith(ann, approved, review.SignalWrong, "")
-	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Payments, w.Ann.ID, ""))
+	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, ""))
 	reportWith(ann, id, review.SignalWrong, "")
-	w.Must(w.Store.SetRole(t.Context(), store.Operator(), w.Payments, w.Ann.ID, review.RoleMember))
+	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, review.RoleMember))
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 	standing(t, w.Claim(approved), review.Approved, review.ScopeRepo)
 

@@ -92,7 +92,7 @@ func (h *history) reinstateOverCorrection(t *rapid.T) {
 
 // reorganise moves a repository, merges it into the other, or removes or readmits a member.
 func (h *history) reorganise(t *rapid.T) {
-	ctx, by := h.T.Context(), store.Operator()
+	ctx, by := h.T.Context(), review.Operator()
 	switch pick(t, "change", "move", "move", "membership", "membership", "alias") {
 	case "move":
 		h.Must(second(h.Store.AddRepo(ctx, by, ledger, pick(t, "team", h.Payments, h.Platform), "")))

@@ -77,9 +77,9 @@ func newHistory(t testing.TB, rt *rapid.T) *history {
 	// Corroboration follows from other flags, and is no part of a revocation.
 	h.Policy("confirmations_needed", "100")
 	// A repository may move to platform, where the owner still decides and Bob still works.
-	h.Must(h.Store.SetPolicy(t.Context(), store.Operator(), h.Platform, map[string]string{"breaker_limit": "3", "confirmations_needed": "100"}))
-	h.Must(h.Store.SetRole(t.Context(), store.Operator(), h.Platform, h.Owner.ID, review.RoleOwner))
-	h.Must(h.Store.SetRole(t.Context(), store.Operator(), h.Platform, h.Bob.ID, review.RoleMember))
+	h.Must(h.Store.SetPolicy(t.Context(), review.Operator(), h.Platform, map[string]string{"breaker_limit": "3", "confirmations_needed": "100"}))
+	h.Must(h.Store.SetRole(t.Context(), review.Operator(), h.Platform, h.Owner.ID, review.RoleOwner))
+	h.Must(h.Store.SetRole(t.Context(), review.Operator(), h.Platform, h.Bob.ID, review.RoleMember))
 	h.begin(rt)
 	return h
 }
