@@ -87,7 +87,8 @@ func searchWords(text string) []string {
 func (t *tx) matchingReadable(p *review.Person, w where, text string, hits []review.ClaimID, want int) ([]review.ClaimID, error) {
 	found, err := t.bestReadable(p, w, hits, want)
 	words := searchWords(review.CleanQuery(text))
-	if err != nil || len(found) >= want || len(words) == 0 {
+	// This reads every claim, which a longer search that has hits does not need.
+	if err != nil || len(found) >= want || len(words) == 0 || len(words) > 2 && len(found) > 0 {
 		return found, err
 	}
 	if len(found) > 0 {
