@@ -101,7 +101,6 @@ document.addEventListener("htmx:after:swap", () => {
   }
   order = [];
   arrive();
-  restoreTyped();
 });
 
 document.addEventListener("htmx:error", () => (one("#offline").hidden = false));
@@ -153,7 +152,10 @@ let shown;
 // arrive puts the selected row, the top of a newly opened item and any refusal in view.
 function arrive() {
   const showing = `${openItem()} ${one(".rail[data-claim]")?.dataset.claim} ${one("#lines .pager")?.textContent}`;
-  if (shown && showing !== shown) for (const pane of [window, one("#detail")]) pane?.scrollTo(0, 0);
+  if (shown && showing !== shown) {
+    for (const pane of [window, one("#detail")]) pane?.scrollTo(0, 0);
+    restoreTyped();
+  }
   shown = showing;
   const current = one("a[data-item][aria-current]");
   if (current && !current.dataset.seen) select(current);
