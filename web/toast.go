@@ -67,11 +67,12 @@ func (s *Server) addToast(r *request) error {
 	}
 	action := review.Action(deed.Event.Kind)
 	r.Done = &views.Toast{Message: cmp.Or(deedWords[action], "Decided") + " ", Back: r.URL}
-	if deed.Approved != nil && r.Dir.MayRead(r.Viewer, deed.Approved) {
+	switch {
+	case deed.Approved != nil && r.Dir.MayRead(r.Viewer, deed.Approved):
 		r.Done.Message, r.Done.Claim = "Resolved the conflict, and approved ", deed.Approved
-	} else if r.Dir.MayRead(r.Viewer, deed.Claim) {
+	case r.Dir.MayRead(r.Viewer, deed.Claim):
 		r.Done.Claim, r.Done.Trace = deed.Claim, action == review.ActionRevoke
-	} else {
+	default:
 		r.Done.Message += views.Count(1, "claim")
 	}
 	if deed.Undoable {
