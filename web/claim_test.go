@@ -55,7 +55,7 @@ func TestAScopeTriedOnTheAudiencePageIsCarriedToTheDecision(t *testing.T) {
 	owner := w.signIn("owner")
 	for _, pin := range []string{"yes", ""} {
 		rule := w.claim("kind", "rule")
-		audience := owner.Get(views.Link(views.ClaimURL(rule.ID)+"/audience", "form_name", "audience", "scope", "team", "bounds", "yes", "paths", "api/**", "pin", pin))
+		audience := owner.Get(views.Link(views.ClaimURL(rule.ID)+"/audience", "form_name", "audience", "scope", "team", "bounds", "yes", "except_paths", "api/**", "pin", pin))
 		if said := strings.Contains(audience.Text(), "Pinned, it is pushed"); said != (pin != "") {
 			t.Errorf("with pin=%q the audience says:\n%s", pin, audience.Text())
 		}
@@ -64,7 +64,7 @@ func TestAScopeTriedOnTheAudiencePageIsCarriedToTheDecision(t *testing.T) {
 			t.Errorf("a link typed the reason %q", typed)
 		}
 		submit(t, owner, page, "#decision", "action", "approve", "reason", "Every service has one").Want(http.StatusSeeOther)
-		if c := w.load(rule.ID); c.Scope != review.ScopeTeam || !slices.Equal(c.Paths, []string{"api/**"}) || c.Pinned != (pin != "") {
+		if c := w.load(rule.ID); c.Scope != review.ScopeTeam || !slices.Equal(c.ExceptPaths, []string{"api/**"}) || c.Pinned != (pin != "") {
 			t.Errorf("with pin=%q it was approved as %+v", pin, c.Standing)
 		}
 	}
