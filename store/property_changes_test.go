@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,9 +54,10 @@ func (h *history) sharesWords(id review.ClaimID) bool {
 	return slices.ContainsFunc(h.order, func(other review.ClaimID) bool { return other != id && h.claims[other].marker == h.claims[id].marker })
 }
 
-// introduces reports whether a text has a heading or a notice for the claim.
+// introduces reports whether a text has the claim's words under its own heading or notice.
 func introduces(text string, id review.ClaimID) bool {
-	return slices.ContainsFunc([]string{"]: ", "] UNREVIEWED", "] APPROVED"}, func(next string) bool { return strings.Contains(text, "["+string(id)+next) })
+	pattern := `shown ID|\[ID\] (UNREVIEWED|APPROVED)|\[ID\]: (.+\n)+\| (previously believed|before|it said): `
+	return regexp.MustCompile(strings.ReplaceAll(pattern, "ID", string(id))).MatchString(text)
 }
 
 func (h *history) report(t *rapid.T) {

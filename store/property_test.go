@@ -137,10 +137,13 @@ func (h *history) end(t *rapid.T) {
 func (h *history) saw(known *modelSession, answer store.Answer, shown ...store.Shown) (ids []review.ClaimID) {
 	known.ended = false
 	h.checkMarked(answer, shown)
-	text := answer.Context + fmt.Sprint(answer.Notices)
+	text := answer.Context
+	for _, n := range answer.Notices {
+		text += "\n\n" + n.Text
+	}
 	for _, s := range shown {
 		if s.Claim != nil {
-			text += "[" + string(s.ID) + "]: " + s.Claim.Text
+			text += "\n\nshown " + string(s.ID) + ": " + s.Claim.Text
 		}
 	}
 	for _, id := range h.order {
@@ -319,6 +322,9 @@ func (h *history) revokeAndReinstate(t *rapid.T) {
 	// Flags with another cause must survive.
 	if other := pick(t, "another claim", h.order...); other != id && h.Claim(other).State.Live() {
 		h.Owner.Do(review.ActionRevoke, other)
+	}
+	if h.state(id).Refuted() {
+		return // It said the same as the other claim.
 	}
 	before, disputes := h.standings(), h.Claim(id).Disputes
 	h.Owner.Do(review.ActionRevoke, id)
