@@ -310,3 +310,17 @@ func TestAForkShowsItsParentAndWhatItInherited(t *testing.T) {
 	equal(t, "inherited", len(got.Inherited.Rows), 1)
 	equal(t, "inherited", got.Inherited.Rows[0].ID, before)
 }
+
+func TestAMergeKeepsTheEarlierFilingOfAClaim(t *testing.T) {
+	w := newWorld(t)
+	file := func(s *storetest.Session) review.ClaimID {
+		got, err := w.Store.Import(t.Context(), store.Import{Call: s.Call(), Path: "AGENTS.md", Drafts: []review.Draft{asking(review.ScopeTeam, jdk("21"))}})
+		w.Must(err)
+		return got.Claims[0]
+	}
+	id := file(w.Ann.Begin("first", ledger))
+	w.Bob.Begin("reader", ledger)
+	equal(t, "the claim in the second file", file(w.Ann.Begin("second", billing)), id)
+	w.Must(w.Store.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, ledger))
+	equal(t, "the reader's hops", hopsOf(t, w, id)["reader"], 1)
+}

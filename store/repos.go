@@ -165,7 +165,8 @@ func (t *tx) mergeRepo(by review.Actor, from, into *review.Repo) error {
 		statement{`UPDATE imports SET repo_id = ? WHERE repo_id = ?`, both},
 		statement{`UPDATE repo_aliases SET repo_id = ? WHERE repo_id = ?`, both},
 		statement{`INSERT INTO visits SELECT session_id, CAST(? AS BIGINT), seq FROM visits WHERE repo_id = ? ON CONFLICT DO NOTHING`, both},
-		statement{`INSERT INTO filings SELECT claim_id, CAST(? AS BIGINT), seq FROM filings WHERE repo_id = ? ON CONFLICT DO NOTHING`, both},
+		statement{`INSERT INTO filings SELECT claim_id, CAST(? AS BIGINT), seq FROM filings WHERE repo_id = ?
+			ON CONFLICT (claim_id, repo_id) DO UPDATE SET seq = excluded.seq WHERE excluded.seq < filings.seq`, both},
 		statement{`INSERT INTO repo_parts SELECT CAST(? AS BIGINT), pattern, team_id FROM repo_parts WHERE repo_id = ? ON CONFLICT DO NOTHING`, both},
 		statement{`DELETE FROM visits WHERE repo_id = ?`, old},
 		statement{`DELETE FROM filings WHERE repo_id = ?`, old},
