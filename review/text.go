@@ -8,8 +8,18 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"hearsay/review/redact"
 )
+
+// ToUTF8 drops a byte-order mark, and converts from UTF-16 if the mark says so.
+// It guesses nothing: other bytes are returned as they are, valid or not.
+func ToUTF8(content []byte) []byte {
+	content, _, _ = transform.Bytes(encoding.BOMOverride(transform.Nop), content) // Bad UTF-16 becomes U+FFFD, not an error.
+	return content
+}
 
 // Storable replaces what a database cannot hold, a NUL or bad UTF-8, so that
 // every engine keeps the same text.

@@ -93,7 +93,7 @@ func (a *admin) eraseCommand() *cobra.Command {
 				if err != nil {
 					return fmt.Errorf("nothing was erased: %w; give --words-from a readable file", err)
 				}
-				words = append(words, strings.Split(string(content), "\n")...)
+				words = append(words, strings.Split(string(review.ToUTF8(content)), "\n")...)
 			}
 			id := strings.Join(args, "")
 			if err := r.Erase(r.ctx, review.Operator(), review.ClaimID(id), words...); err != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"hearsay/review"
 )
 
 // applyEnvironment sets each flag that the command line left out from its twin.
@@ -44,7 +46,7 @@ func twin(flag string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s_FILE must name a readable file: %w", name, err)
 	}
-	if value = strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF")); value == "" {
+	if value = strings.TrimSpace(string(review.ToUTF8(content))); value == "" {
 		return "", fmt.Errorf("%s_FILE names %s, which is empty; put the secret in it", name, path)
 	}
 	return value, nil

@@ -81,7 +81,7 @@ func (f loginFlags) run(cmd *cobra.Command, server string) error {
 
 func tokenFromStdin(cmd *cobra.Command, server string) (token, email string, err error) {
 	line, err := bufio.NewReader(cmd.InOrStdin()).ReadBytes('\n')
-	if token = strings.TrimSpace(string(client.TrimBOM(line))); token == "" || err != nil && !errors.Is(err, io.EOF) {
+	if token = strings.TrimSpace(string(review.ToUTF8(line))); token == "" || err != nil && !errors.Is(err, io.EOF) {
 		return "", "", errors.New("stdin held no token; pipe or paste one")
 	}
 	c, err := client.New(server, token)

@@ -9,7 +9,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +30,9 @@ const (
 	// drainTime is how long requests under way get when the server stops.
 	drainTime = 15 * time.Second
 )
+
+// gcPercent is half of Go's default, since most of the heap is the index, which stays.
+const gcPercent = 50
 
 // server is the settings of serve, which demo shares.
 type server struct {
@@ -140,11 +145,13 @@ func (s *server) run(cmd *cobra.Command, greet greeter) (err error) {
 
 // startUpkeep starts the work beside the requests. stop returns once it has ended.
 func (s *server) startUpkeep(ctx context.Context, db *store.Store, sender *mailer.Sender, log *slog.Logger) (stop func()) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { sender.Run(ctx, db) })
 	running.Go(func() { db.KeepGraph(ctx) })
-	running.Go(func() { limitHeap(ctx) })
 	if !s.noJobs {
 		running.Go(func() { jobs.Run(ctx, db, log) })
 	}

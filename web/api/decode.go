@@ -12,8 +12,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"hearsay/review"
 )
 
@@ -32,17 +30,13 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 	if int64(len(body)) > limit {
 		return nil, tooLarge()
 	}
-	// PowerShell writes UTF-16.
-	if err == nil && (bytes.HasPrefix(body, []byte{0xFF, 0xFE}) || bytes.HasPrefix(body, []byte{0xFE, 0xFF})) {
-		body, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(body)
-	}
 	if err != nil {
 		return nil, review.Refuse(review.Unreadable, "The body did not arrive whole.").Try("Send it again.")
 	}
-	if !utf8.Valid(body) {
+	if body = review.ToUTF8(body); !utf8.Valid(body) {
 		return nil, review.Refuse(review.Unreadable, "The body is not UTF-8.").Try("Save or encode it as UTF-8.")
 	}
-	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
+	return body, nil
 }
 
 // Decode reads one JSON object strictly, naming the field at fault. An empty

@@ -2,8 +2,8 @@ package api
 
 import (
 	"sync"
-	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"hearsay/review"
@@ -26,10 +26,12 @@ const (
 type limits struct {
 	perSecond int
 	tokens    sync.Map
-	underWay  atomic.Int64
+	memory    *semaphore.Weighted
 }
 
-func newLimits(perSecond int) *limits { return &limits{perSecond: perSecond} }
+func newLimits(perSecond int) *limits {
+	return &limits{perSecond: perSecond, memory: semaphore.NewWeighted(workBudget)}
+}
 
 func (l *limits) spend(token review.TokenID) error {
 	if l.perSecond <= 0 {
@@ -48,10 +50,8 @@ func (l *limits) spend(token review.TokenID) error {
 // reserve claims memory for a body of some size, until release is called.
 func (l *limits) reserve(size int64) (release func(), err error) {
 	size += workAllowance
-	release = func() { l.underWay.Add(-size) }
-	if l.underWay.Add(size) > workBudget {
-		release()
+	if !l.memory.TryAcquire(size) {
 		return nil, review.Refuse(review.Unavailable, "The server has more work than it can take.").Try("Try again in a moment.")
 	}
-	return release, nil
+	return func() { l.memory.Release(size) }, nil
 }

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"hearsay/cmd/hearsay/internal/client"
-	"hearsay/cmd/hearsay/internal/rulefile"
+	"hearsay/review"
 )
 
 const maxFileBytes = 32 << 20
@@ -117,14 +117,8 @@ func (t *Tree) read(name string) ([]byte, error) {
 	return t.root.ReadFile(filepath.FromSlash(place))
 }
 
-// text reads a file the same whatever its encoding, Unicode form and line ends.
+// text reads a file the same whatever its byte-order mark, Unicode form and line ends.
 func (t *Tree) text(name string) (string, error) {
 	content, err := t.read(name)
-	text := string(content)
-	if enc, unknown := rulefile.Encoding(content); unknown == nil {
-		if decoded, err := enc.NewDecoder().String(text); err == nil {
-			text = decoded
-		}
-	}
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(norm.NFC.String(text)), err
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(norm.NFC.Bytes(review.ToUTF8(content)))), err
 }

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+
+	"hearsay/review"
 )
 
 // Config is what login and connect saved. It lives in the user's own folder,
@@ -49,7 +51,7 @@ func LoadConfig() (Config, error) {
 			return config, fmt.Errorf("your saved login cannot be read: %w", err)
 		}
 	}
-	if content = TrimBOM(content); len(bytes.TrimSpace(content)) > 0 {
+	if content = review.ToUTF8(content); len(bytes.TrimSpace(content)) > 0 {
 		if err := json.Unmarshal(content, &config); err != nil {
 			return config, fmt.Errorf("%s is damaged (%w); delete it and run `hearsay login URL`", path, err)
 		}
@@ -88,9 +90,6 @@ func (c Config) Connection(p Project) (Connection, bool) {
 		}
 	}
 }
-
-// TrimBOM drops the byte-order mark that Windows tools put before UTF-8.
-func TrimBOM(content []byte) []byte { return bytes.TrimPrefix(content, []byte("\uFEFF")) }
 
 // WriteFile replaces a file in one step, so that no reader finds half of it.
 func WriteFile(path string, content []byte, mode fs.FileMode) error {

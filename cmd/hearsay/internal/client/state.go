@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+
 	"hearsay/review"
 	"hearsay/web/wire"
 )
@@ -118,7 +120,7 @@ func update[T any](name string, change func(*T)) (value T, err error) {
 	return value, errors.Join(err, file.Truncate(int64(len(content))))
 }
 
-func openLocked(name string, create bool) (*os.File, error) {
+func openLocked(name string, create bool) (*lockedfile.File, error) {
 	dir, err := StateDir()
 	if err != nil {
 		return nil, err
@@ -127,14 +129,7 @@ func openLocked(name string, create bool) (*os.File, error) {
 	if create {
 		flags |= os.O_CREATE
 	}
-	file, err := os.OpenFile(filepath.Join(dir, name+".json"), flags, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := lock(file); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	return lockedfile.OpenFile(filepath.Join(dir, name+".json"), flags, 0o600)
 }
 
 // PruneStates deletes the state of sessions that are long over.

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/harness"
-	"hearsay/cmd/hearsay/internal/rulefile"
 	"hearsay/review"
 )
 
@@ -35,14 +33,8 @@ func readEvent(name string, stdin io.Reader) (*event, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the hook's input could not be read: %w", err)
 	}
-	// PowerShell can re-encode what it pipes.
-	if !bytes.HasPrefix(content, []byte(`{"`)) {
-		if enc, err := rulefile.Encoding(content); err == nil {
-			content, _ = enc.NewDecoder().Bytes(content)
-		}
-	}
 	var payload harness.Payload
-	if json.Unmarshal(content, &payload) != nil {
+	if json.Unmarshal(review.ToUTF8(content), &payload) != nil {
 		return nil, errors.New("the hook's input was not JSON; only a harness should run `hearsay hook`")
 	}
 	e := &event{harness.Read(name, payload)}

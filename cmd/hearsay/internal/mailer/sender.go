@@ -14,6 +14,7 @@ import (
 	"time"
 
 	gomail "github.com/wneessen/go-mail"
+	"golang.org/x/sync/semaphore"
 
 	"hearsay/cmd/hearsay/internal/jobs"
 	"hearsay/review/desk"
@@ -98,18 +99,17 @@ func (s *Sender) Run(ctx context.Context, db *store.Store) {
 	s.complain(ctx, db.HurryMail(ctx))
 	var busy sync.WaitGroup
 	defer busy.Wait()
-	free := make(chan struct{}, workers)
-	for ctx.Err() == nil {
-		free <- struct{}{}
+	free := semaphore.NewWeighted(workers)
+	for free.Acquire(ctx, 1) == nil {
 		m, found, err := db.TakeMail(ctx)
 		if found {
 			busy.Go(func() {
 				s.complain(ctx, s.send(ctx, db, m))
-				<-free
+				free.Release(1)
 			})
 			continue
 		}
-		<-free
+		free.Release(1)
 		wait := poll
 		if err = errors.Join(err, s.folder.sweep(ctx, db)); err != nil {
 			s.complain(ctx, err)

@@ -1,9 +1,13 @@
 package rulefile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // The lines that enclose what `hearsay export` wrote. Each claim between them
@@ -58,13 +62,9 @@ func withoutExport(text string) (string, error) {
 // WithExport returns a file's bytes with markdown as its exported block. The
 // rest of the file, its encoding and its line ends stay as they are.
 func WithExport(content []byte, markdown string) ([]byte, error) {
-	enc, err := Encoding(content)
+	text, err := fileText(content)
 	if err != nil {
 		return nil, err
-	}
-	text, err := enc.NewDecoder().String(string(content))
-	if err != nil {
-		return nil, errNotText
 	}
 	from, to, err := exportSpan(text)
 	if err != nil {
@@ -81,11 +81,14 @@ func WithExport(content []byte, markdown string) ([]byte, error) {
 	if from, to, err = exportSpan(text); err != nil || from == to {
 		return nil, errors.New("it ends inside a code fence, which would swallow the block; close the fence")
 	}
-	encoded, err := enc.NewEncoder().String(text)
-	if err != nil {
-		return nil, errors.New("its encoding cannot hold the claims' characters; save it as UTF-8")
+	for mark, marked := range map[string]encoding.Encoding{
+		"\xef\xbb\xbf": unicode.UTF8BOM, "\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		if bytes.HasPrefix(content, []byte(mark)) {
+			return marked.NewEncoder().Bytes([]byte(text))
+		}
 	}
-	return []byte(encoded), nil
+	return []byte(text), nil
 }
 
 // gapAfter returns what puts one empty line after text.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/unicode/norm"
 
 	"hearsay/review"
@@ -154,9 +155,8 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, in := range map[string]string{
 		"CRLF": crlf, "CR": strings.ReplaceAll(sample, "\n", "\r"), "BOM": "\uFEFF" + sample, "decomposed": norm.NFD.String(sample),
 		"trailing spaces": strings.ReplaceAll(sample, "\n", "  \n"), "unclosed front matter": strings.Replace(sample, "go\n---", "go\n", 1),
-		"UTF-16":         encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), crlf),
-		"UTF-16, no BOM": encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), sample),
-		"Windows-1252":   encode(t, charmap.Windows1252, crlf),
+		"UTF-16":             encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), crlf),
+		"UTF-16, big-endian": encode(t, unicode.UTF16(unicode.BigEndian, unicode.UseBOM), sample),
 	} {
 		if got := parse(t, "a.mdc", in); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %q with %q", name, texts(got), got.Paths)
@@ -164,6 +164,19 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	if line := want.Claims[0].ImportedFrom.Line; line != 6 {
 		t.Errorf("the first claim is on line %d", line)
+	}
+}
+
+func TestAnEncodingIsNeverGuessed(t *testing.T) {
+	for _, enc := range []encoding.Encoding{charmap.Windows1252, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)} {
+		in := []byte(encode(t, enc, "Keep the café open.\n"))
+		_, importErr := Parse("a.md", in)
+		_, exportErr := WithExport(in, "")
+		for _, err := range []error{importErr, exportErr} {
+			if err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+				t.Errorf("%v: %v", enc, err)
+			}
+		}
 	}
 }
 

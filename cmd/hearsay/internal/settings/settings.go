@@ -81,7 +81,7 @@ func read(root, file string) (content, mark []byte, err error) {
 	if bytes.IndexByte(whole, 0) >= 0 {
 		return nil, nil, errors.New("it is not UTF-8")
 	}
-	content = client.TrimBOM(whole)
+	content = bytes.TrimPrefix(whole, []byte("\uFEFF"))
 	return content, whole[:len(whole)-len(content)], nil
 }
 
