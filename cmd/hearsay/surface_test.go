@@ -24,7 +24,7 @@ import (
 
 const surfaceFile = "testdata/surface.txt"
 
-var extend = flag.Bool("extend", false, "add what is new to "+surfaceFile)
+var update = flag.Bool("update", false, "rewrite "+surfaceFile)
 
 // surface is everything that a program can have been written against.
 type surface []string
@@ -107,23 +107,24 @@ func currentSurface(t *testing.T) surface {
 	return slices.Compact(slices.Sorted(slices.Values(s)))
 }
 
-func TestTheSurfaceOnlyGrows(t *testing.T) {
+// The record makes every change to the surface show in a diff.
+func TestTheSurfaceIsRecorded(t *testing.T) {
+	const remedy = "Record it with: go test ./cmd/hearsay -run Surface -update"
 	now := currentSurface(t)
-	promised := strings.FieldsFunc(string(must(os.ReadFile(surfaceFile))), func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range promised {
-		if !slices.Contains(now, line) {
-			t.Errorf("%q was released, and is gone or changed. Keep it, and add what is new beside it.", line)
-		}
-	}
-	if *extend && !t.Failed() {
+	if *update {
 		if err := os.WriteFile(surfaceFile, []byte(strings.Join(now, "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		return
+	}
+	recorded := strings.FieldsFunc(string(must(os.ReadFile(surfaceFile))), func(r rune) bool { return r == '\n' || r == '\r' })
+	for _, line := range recorded {
+		if !slices.Contains(now, line) {
+			t.Errorf("%q is gone or changed. A released migration must not; for anything that the docs show, give the upgrade step in docs/changelog.md. %s", line, remedy)
+		}
 	}
 	for _, line := range now {
-		if !slices.Contains(promised, line) {
-			t.Errorf("%q is new. Promise it with: go test ./cmd/hearsay -run Surface -extend", line)
+		if !slices.Contains(recorded, line) {
+			t.Errorf("%q is new. %s", line, remedy)
 		}
 	}
 }
