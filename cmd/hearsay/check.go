@@ -32,8 +32,8 @@ type checker struct {
 	link *client.Link
 	call wire.Call
 	run  checkRun
-	// blind is set when a file that was imported can no longer be read.
-	blind bool
+	// incomplete is set when a file that was imported can no longer be read.
+	incomplete bool
 }
 
 // checkRun is what a run found, and what --json prints.
@@ -41,9 +41,9 @@ type checkRun struct {
 	Commit string `json:"commit"`
 	Dirty  bool   `json:"dirty"`
 	// Unreported says why the results were not sent to the server, if they were not.
-	Unreported string         `json:"unreported,omitempty"`
-	Claims     []checkedClaim `json:"claims"`
-	Revoked    []check.Relic  `json:"revoked"`
+	Unreported string              `json:"unreported,omitempty"`
+	Claims     []checkedClaim      `json:"claims"`
+	Revoked    []check.RevokedLine `json:"revoked"`
 	// Unread names the instruction files that could not be searched, and why.
 	Unread []string `json:"unread,omitempty"`
 }
@@ -78,10 +78,10 @@ holds a revoked claim. A changed anchor is no failure.`,
 			return err
 		}
 		if c.link.Named() == "" && c.link.Enclosing("") == "" {
-			// Apart from the lasting session, where what it is shown would pass for read.
+			// It has a session of its own, so that the person's lasting one is not logged as having read these claims.
 			c.call = wire.Call{Session: "check:" + c.call.Repo, Repo: c.call.Repo}
 		}
-		if err := c.examine(cmd.Context()); err != nil {
+		if err := c.runChecks(cmd.Context()); err != nil {
 			return err
 		}
 		unsent := c.report(cmd.Context())
@@ -90,7 +90,7 @@ holds a revoked claim. A changed anchor is no failure.`,
 	return cmd
 }
 
-func (c *checker) examine(ctx context.Context) error {
+func (c *checker) runChecks(ctx context.Context) error {
 	project := c.link.Project
 	web, err := check.NewWeb(c.hosts)
 	if err != nil {
@@ -109,11 +109,11 @@ func (c *checker) examine(ctx context.Context) error {
 	}
 	defer tree.Close()
 
-	c.run = checkRun{Claims: []checkedClaim{}, Revoked: []check.Relic{}}
+	c.run = checkRun{Claims: []checkedClaim{}, Revoked: []check.RevokedLine{}}
 	c.locate(ctx, todo.MayReport)
 	for _, claim := range todo.Claims {
 		findings := check.Claim(ctx, tree, web, claim)
-		c.run.Claims = append(c.run.Claims, checkedClaim{ID: claim.ID, Text: claim.Text, Result: gravest(findings), Findings: findings})
+		c.run.Claims = append(c.run.Claims, checkedClaim{ID: claim.ID, Text: claim.Text, Result: worstResult(findings), Findings: findings})
 	}
 	if len(todo.Revoked) == 0 {
 		return ctx.Err()
@@ -128,7 +128,7 @@ func (c *checker) examine(ctx context.Context) error {
 	}
 	for _, failure := range failures {
 		c.run.Unread = append(c.run.Unread, failure.Error())
-		c.blind = c.blind || slices.ContainsFunc(todo.Files, func(name string) bool {
+		c.incomplete = c.incomplete || slices.ContainsFunc(todo.Files, func(name string) bool {
 			return strings.HasPrefix(failure.Error(), filepath.Join(project.Root, filepath.FromSlash(name))+":")
 		})
 	}
@@ -136,7 +136,7 @@ func (c *checker) examine(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func gravest(findings []check.Outcome) review.Result {
+func worstResult(findings []check.Outcome) review.Result {
 	for _, result := range []review.Result{review.Failed, review.Drifted, review.Passed} {
 		if slices.ContainsFunc(findings, func(o check.Outcome) bool { return o.Result == result }) {
 			return result
@@ -211,7 +211,7 @@ func (c *checker) verdict() error {
 	if len(c.run.Revoked) > 0 {
 		errs = append(errs, errors.New("an instruction file still holds a revoked claim; remove the lines named above"))
 	}
-	if c.blind {
+	if c.incomplete {
 		errs = append(errs, errors.New("an imported instruction file cannot be read, so it may hold a revoked claim; repair it as described above"))
 	}
 	return errors.Join(errs...)

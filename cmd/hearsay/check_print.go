@@ -35,12 +35,12 @@ func (c *checker) print(w io.Writer) error {
 			fmt.Fprintf(&b, "        %s/claims/%s\n", c.link.URL, claim.ID)
 		}
 	}
-	for _, relic := range run.Revoked {
+	for _, line := range run.Revoked {
 		remedy := "Delete or correct the line."
-		if relic.Exported {
+		if line.Exported {
 			remedy = "Run `hearsay export` and commit the file."
 		}
-		fmt.Fprintf(&b, "revoked [%s] still stands in %s:%d. %s\n        %s/claims/%s\n", relic.ID, logLine(relic.Path), relic.Line, remedy, c.link.URL, relic.ID)
+		fmt.Fprintf(&b, "revoked [%s] still stands in %s:%d. %s\n        %s/claims/%s\n", line.ID, logLine(line.Path), line.Line, remedy, c.link.URL, line.ID)
 	}
 	for _, failure := range run.Unread {
 		fmt.Fprintf(&b, "unread  %s\n", logLine(failure))

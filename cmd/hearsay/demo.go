@@ -27,14 +27,14 @@ func demoCommand() *cobra.Command {
 			if err := demo.Fill(cmd.Context(), s.dir, time.Now()); err != nil {
 				return err
 			}
-			return s.run(cmd, greetVisitor)
+			return s.run(cmd, printDemoLink)
 		},
 	}
 	s.addListenFlags(cmd)
 	return cmd
 }
 
-func greetVisitor(ctx context.Context, out io.Writer, s *store.Store, base string) error {
+func printDemoLink(ctx context.Context, out io.Writer, s *store.Store, base string) error {
 	dir, err := s.Directory(ctx)
 	if err != nil {
 		return err

@@ -22,14 +22,14 @@ import (
 	"hearsay/web/wire"
 )
 
-const doctorPatience = 8 * time.Second
+const doctorTimeout = 8 * time.Second
 
-type verdict string
+type checkStatus string
 
 const (
-	works   verdict = "ok"
-	doubted verdict = "warn"
-	broken  verdict = "FAIL"
+	statusOK   checkStatus = "ok"
+	statusWarn checkStatus = "warn"
+	statusFail checkStatus = "FAIL"
 )
 
 // doctor tries each part that an agent depends on, and prints a line for it.
@@ -48,9 +48,9 @@ func doctorCommand() *cobra.Command {
 	options := linkFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		d := doctor{out: cmd.OutOrStdout(), project: client.FindProject("")}
-		ctx, cancel := context.WithTimeout(cmd.Context(), doctorPatience)
+		ctx, cancel := context.WithTimeout(cmd.Context(), doctorTimeout)
 		defer cancel()
-		d.examine(ctx, *options)
+		d.checkAll(ctx, *options)
 		if len(d.faults) > 0 {
 			return fmt.Errorf("%s to fix:\n%s", counted(len(d.faults), "thing"), strings.Join(d.faults, "\n"))
 		}
@@ -59,21 +59,21 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (d *doctor) report(v verdict, part, format string, args ...any) {
+func (d *doctor) report(v checkStatus, part, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	if fmt.Fprintf(d.out, "%-4s  %-10s  %s\n", v, part, text); v == broken {
+	if fmt.Fprintf(d.out, "%-4s  %-10s  %s\n", v, part, text); v == statusFail {
 		d.faults = append(d.faults, part+": "+text)
 	}
 }
 
-func (d *doctor) examine(ctx context.Context, options client.Options) {
+func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 	options.Automatic = true
 	link, err := client.Open(options)
 	if err != nil {
-		d.report(broken, "project", "%v", err)
+		d.report(statusFail, "project", "%v", err)
 		d.savedLogin(ctx, options)
 	} else {
-		d.report(works, "project", "%s is connected", d.project.Root)
+		d.report(statusOK, "project", "%s is connected", d.project.Root)
 		if d.access(ctx, link.Client) {
 			d.repository(ctx, link)
 			d.mcp(ctx, link)
@@ -82,7 +82,7 @@ func (d *doctor) examine(ctx context.Context, options client.Options) {
 	health, _ := d.project.UpdateHealth(nil) // No record means that no hook has run.
 	d.harnesses(health)
 	if health.Failure != "" {
-		d.report(doubted, "last error", "%s ago, a hook failed and let the agent go on: %s", since(health.FailedAt), health.Failure)
+		d.report(statusWarn, "last error", "%s ago, a hook failed and let the agent go on: %s", since(health.FailedAt), health.Failure)
 	}
 	d.files()
 }
@@ -97,27 +97,27 @@ func (d *doctor) savedLogin(ctx context.Context, options client.Options) {
 }
 
 func (d *doctor) access(ctx context.Context, c *client.Client) bool {
-	c.Impatient = true
+	c.NoRetry = true
 	began := time.Now()
 	identity, err := c.Whoami(ctx, "")
 	took := time.Since(began).Round(time.Millisecond)
 	problem, refused := errors.AsType[*wire.Problem](err)
 	switch {
 	case err != nil && (!refused || problem.Status != http.StatusUnauthorized):
-		d.report(broken, "server", "%v", err)
+		d.report(statusFail, "server", "%v", err)
 		return false
 	case took > time.Second:
-		d.report(doubted, "server", "%s took %s, and a hook waits under two seconds; look at its load and the network", c.URL, took)
+		d.report(statusWarn, "server", "%s took %s, and a hook waits under two seconds; look at its load and the network", c.URL, took)
 	default:
-		d.report(works, "server", "%s answered in %s", c.URL, took)
+		d.report(statusOK, "server", "%s answered in %s", c.URL, took)
 	}
 	switch {
 	case err != nil:
-		d.report(broken, "token", "%v", err)
+		d.report(statusFail, "token", "%v", err)
 	case identity.ReadOnly:
-		d.report(doubted, "token", "%s, as %s, is read-only; to let agents write, run `hearsay login %s`", identity.Email, identity.Agent, c.URL)
+		d.report(statusWarn, "token", "%s, as %s, is read-only; to let agents write, run `hearsay login %s`", identity.Email, identity.Agent, c.URL)
 	default:
-		d.report(works, "token", "%s, as %s", identity.Email, identity.Agent)
+		d.report(statusOK, "token", "%s, as %s", identity.Email, identity.Agent)
 	}
 	return err == nil
 }
@@ -130,13 +130,13 @@ func (d *doctor) repository(ctx context.Context, link *client.Link) {
 	}
 	switch access := identity.Repo; {
 	case err != nil:
-		d.report(broken, "repository", "%v", err)
+		d.report(statusFail, "repository", "%v", err)
 	case access == nil:
-		d.report(doubted, "repository", "there is no git remote, so only team and organisation claims arrive; add one, or run `hearsay connect --repo REMOTE`")
+		d.report(statusWarn, "repository", "there is no git remote, so only team and organisation claims arrive; add one, or run `hearsay connect --repo REMOTE`")
 	case access.Readable:
-		d.report(works, "repository", "%s, of team %s", access.Key, access.Team)
+		d.report(statusOK, "repository", "%s, of team %s", access.Key, access.Team)
 	default:
-		d.report(doubted, "repository", "%s belongs to no team of yours, so its claims do not reach you and yours wait for review; ask an admin to assign it or to add you", access.Key)
+		d.report(statusWarn, "repository", "%s belongs to no team of yours, so its claims do not reach you and yours wait for review; ask an admin to assign it or to add you", access.Key)
 	}
 }
 
@@ -148,7 +148,7 @@ func (d *doctor) mcp(ctx context.Context, link *client.Link) {
 		local, err = sdk.NewClient(&sdk.Implementation{Name: "hearsay-doctor"}, nil).Connect(ctx, &sdk.CommandTransport{Command: exec.Command(self, "mcp")}, nil)
 	}
 	if err != nil {
-		d.report(broken, "mcp", "`hearsay mcp` does not start (%v); run it by hand to see why", err)
+		d.report(statusFail, "mcp", "`hearsay mcp` does not start (%v); run it by hand to see why", err)
 		return
 	}
 	defer local.Close()
@@ -158,10 +158,10 @@ func (d *doctor) mcp(ctx context.Context, link *client.Link) {
 		listed, err = remote.ListTools(ctx, nil)
 	}
 	if err != nil {
-		d.report(broken, "mcp", "%s/mcp fails, though the API works; check that a proxy passes it on with the Host of the server's --url: %v", link.URL, err)
+		d.report(statusFail, "mcp", "%s/mcp fails, though the API works; check that a proxy passes it on with the Host of the server's --url: %v", link.URL, err)
 		return
 	}
-	d.report(works, "mcp", "`hearsay mcp` starts, and the server offers %s", counted(len(listed.Tools), "tool"))
+	d.report(statusOK, "mcp", "`hearsay mcp` starts, and the server offers %s", counted(len(listed.Tools), "tool"))
 }
 
 func (d *doctor) harnesses(health client.Health) {
@@ -173,41 +173,41 @@ func (d *doctor) harnesses(health client.Health) {
 			continue
 		}
 		seen = true
-		lost := slices.IndexFunc(found.Programs, func(program string) bool {
+		missing := slices.IndexFunc(found.Programs, func(program string) bool {
 			_, err := exec.LookPath(program)
 			return err != nil
 		})
 		switch part := h.Name; {
 		case err != nil:
-			d.report(broken, part, "%v; correct the file", err)
+			d.report(statusFail, part, "%v; correct the file", err)
 		case !found.Present():
-			d.report(doubted, part, "its hooks ran %s ago, but are not in this project's settings; `hearsay connect %s` adds them", since(fired), part)
-		case lost >= 0:
-			d.report(broken, part, "its settings run %s, which is not there; run `hearsay connect %s`", found.Programs[lost], part)
+			d.report(statusWarn, part, "its hooks ran %s ago, but are not in this project's settings; `hearsay connect %s` adds them", since(fired), part)
+		case missing >= 0:
+			d.report(statusFail, part, "its settings run %s, which is not there; run `hearsay connect %s`", found.Programs[missing], part)
 		case len(found.Missing) > 0:
-			d.report(broken, part, "it has no hook for %s; run `hearsay connect %s`", strings.Join(found.Missing, ", "), part)
+			d.report(statusFail, part, "it has no hook for %s; run `hearsay connect %s`", strings.Join(found.Missing, ", "), part)
 		case found.Off != "":
-			d.report(broken, part, "%s turns its hooks off; remove that setting", found.Off)
+			d.report(statusFail, part, "%s turns its hooks off; remove that setting", found.Off)
 		case !found.MCP:
-			d.report(broken, part, "it has no MCP server; run `hearsay connect %s`", part)
+			d.report(statusFail, part, "it has no MCP server; run `hearsay connect %s`", part)
 		case !hasFired:
-			d.report(doubted, part, "its hooks are installed but have never fired. %s", h.NextStep)
+			d.report(statusWarn, part, "its hooks are installed but have never fired. %s", h.NextStep)
 		default:
-			d.report(works, part, "hooks and MCP are installed; a hook last fired %s ago", since(fired))
+			d.report(statusOK, part, "hooks and MCP are installed; a hook last fired %s ago", since(fired))
 		}
 	}
 	if !seen {
-		d.report(doubted, "hooks", "none are installed; run %s", connectHint())
+		d.report(statusWarn, "hooks", "none are installed; run %s", connectHint())
 	}
 }
 
 func (d *doctor) files() {
 	if _, err := client.StateDir(); err != nil {
-		d.report(doubted, "state", "hooks cannot keep their notes (%v), so commits and acknowledgements are lost; make that folder writable", err)
+		d.report(statusWarn, "state", "hooks cannot keep their notes (%v), so commits and acknowledgements are lost; make that folder writable", err)
 	}
 	path, _ := client.ConfigPath() // Without a path there is no file.
 	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		d.report(broken, "token file", "others can read %s; run chmod 600 on it", path)
+		d.report(statusFail, "token file", "others can read %s; run chmod 600 on it", path)
 	}
 }
 

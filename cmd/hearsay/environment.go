@@ -11,30 +11,30 @@ import (
 	"hearsay/review"
 )
 
-// applyEnvironment sets each flag that the command line left out from its twin.
+// applyEnvironment sets each flag that the command line left out from its environment variable.
 func applyEnvironment(flags *pflag.FlagSet) error {
 	var errs []error
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || flag.Name == "help" || flag.Name == "version" {
 			return
 		}
-		value, err := twin(flag.Name)
+		value, err := envValue(flag.Name)
 		if err == nil && value != "" && flags.Set(flag.Name, value) != nil {
 			// The parser's error would repeat the value, which may be a secret.
-			err = fmt.Errorf("%s is not a valid %s; set it as you would --%s, or unset it", twinName(flag.Name), flag.Value.Type(), flag.Name)
+			err = fmt.Errorf("%s is not a valid %s; set it as you would --%s, or unset it", envName(flag.Name), flag.Value.Type(), flag.Name)
 		}
 		errs = append(errs, err)
 	})
 	return errors.Join(errs...)
 }
 
-func twinName(flag string) string {
+func envName(flag string) string {
 	return "HEARSAY_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// twin returns a flag's value in the environment, or "" if it has none.
-func twin(flag string) (string, error) {
-	name := twinName(flag)
+// envValue returns a flag's value in the environment, or "" if it has none.
+func envValue(flag string) (string, error) {
+	name := envName(flag)
 	value, path := getenv(name), getenv(name+"_FILE")
 	if path == "" || !secretFlag(flag) {
 		return value, nil

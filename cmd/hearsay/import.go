@@ -40,7 +40,7 @@ again proposes only what changed. A folder stands for the Markdown files in it.`
 		if err != nil {
 			return err
 		}
-		files = f.sift(cmd.ErrOrStderr(), files)
+		files = f.filter(cmd.ErrOrStderr(), files)
 		if f.dryRun {
 			return errors.Join(f.show(cmd.OutOrStdout(), files), notImported(failures))
 		}
@@ -64,8 +64,8 @@ func notImported(failures []error) error {
 	return fmt.Errorf("%s could not be imported:\n%w", counted(len(failures), "file"), errors.Join(failures...))
 }
 
-// sift keeps personal files out of the team's memory, and says what was left out of the others.
-func (f importFlags) sift(stderr io.Writer, files []rulefile.File) (kept []rulefile.File) {
+// filter keeps personal files out of the team's memory, and says what was left out of the others.
+func (f importFlags) filter(stderr io.Writer, files []rulefile.File) (kept []rulefile.File) {
 	for _, file := range files {
 		if file.Personal && !f.personal {
 			fmt.Fprintf(stderr, "%s: skipped, because it is personal; --personal imports it for you alone\n", file.Path)

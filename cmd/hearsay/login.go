@@ -124,7 +124,7 @@ func (f loginFlags) throughBrowser(cmd *cobra.Command, server string) (token, em
 	return res.Token, res.Email, err
 }
 
-// openBrowser is a courtesy: the link is printed whether or not it works.
+// openBrowser may fail: the link is printed whether or not it works.
 func openBrowser(link string) {
 	var opener *exec.Cmd
 	switch {

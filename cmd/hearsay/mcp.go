@@ -16,9 +16,9 @@ import (
 	"hearsay/web/wire"
 )
 
-// toolPatience is under the minute that harnesses give a tool, so that the
+// toolTimeout is under the minute that harnesses give a tool, so that the
 // agent hears the cause.
-const toolPatience = 20 * time.Second
+const toolTimeout = 20 * time.Second
 
 func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -34,7 +34,7 @@ func mcpCommand() *cobra.Command {
 			text, err := forwardTool(ctx, *options, req.Params)
 			return mcp.Result{Text: text}, err
 		})
-		if err := server.Run(cmd.Context(), mcp.Stdio{Patience: toolPatience}); cmd.Context().Err() == nil && !errors.Is(err, io.EOF) {
+		if err := server.Run(cmd.Context(), mcp.Stdio{Timeout: toolTimeout}); cmd.Context().Err() == nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		return nil
@@ -46,7 +46,7 @@ func mcpCommand() *cobra.Command {
 // takes effect without restarting the harness. The session comes only from the
 // call: this process's environment may name one that has since been cleared.
 func forwardTool(ctx context.Context, options client.Options, call *sdk.CallToolParamsRaw) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, toolPatience)
+	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
 	link, err := client.Open(options)
 	if err != nil {
@@ -99,7 +99,7 @@ func outboundCall(ctx context.Context, link *client.Link, call *sdk.CallToolPara
 		}
 		args.Set("repo", repo)
 	}
-	if err := args.Localise(link.Project); err != nil {
+	if err := args.ResolvePaths(link.Project); err != nil {
 		return nil, err
 	}
 	params := &sdk.CallToolParams{Name: call.Name}
@@ -120,7 +120,7 @@ func dialMCP(ctx context.Context, link *client.Link) (*sdk.ClientSession, error)
 		return session, nil
 	}
 	// The API explains a refused token or a dead server better than the transport does.
-	link.Impatient = true
+	link.NoRetry = true
 	if _, cause := link.Whoami(ctx, ""); cause != nil {
 		return nil, cause
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func rootCommand() *cobra.Command {
-	// A command's own PersistentPreRunE must not switch off the environment twins.
+	// A command's own PersistentPreRunE must not switch off the environment variables.
 	cobra.EnableTraverseRunHooks = true
 	root := &cobra.Command{
 		Use:   "hearsay",

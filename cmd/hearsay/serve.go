@@ -52,7 +52,7 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Run the server", Args: cobra.NoArgs,
 		Long: "Run the server. While it has no people, it prints a one-time link to the set-up page.",
-		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd, greetNewcomer) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd, printSetupLink) },
 	}
 	s.addFlags(cmd.Flags())
 	s.addListenFlags(cmd)
@@ -76,10 +76,10 @@ func (s *server) addListenFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
 }
 
-// greeter prints what a person needs to get in, once the store is open.
-type greeter func(ctx context.Context, out io.Writer, s *store.Store, base string) error
+// signInPrinter prints what a person needs to get in, once the store is open.
+type signInPrinter func(ctx context.Context, out io.Writer, s *store.Store, base string) error
 
-func greetNewcomer(ctx context.Context, out io.Writer, s *store.Store, base string) error {
+func printSetupLink(ctx context.Context, out io.Writer, s *store.Store, base string) error {
 	secret, err := s.AddSetupLink(ctx)
 	if err == nil && secret != "" {
 		_, err = fmt.Fprintf(out, "\nOpen this one-time link to set Hearsay up:\n\n  %s\n\n", web.SetupURL(base, secret))
@@ -87,7 +87,7 @@ func greetNewcomer(ctx context.Context, out io.Writer, s *store.Store, base stri
 	return err
 }
 
-func (s *server) run(cmd *cobra.Command, greet greeter) (err error) {
+func (s *server) run(cmd *cobra.Command, greet signInPrinter) (err error) {
 	ctx := cmd.Context()
 	var level slog.Level
 	if level.UnmarshalText([]byte(s.logLevel)) != nil {
@@ -138,13 +138,13 @@ func (s *server) run(cmd *cobra.Command, greet greeter) (err error) {
 	if err := greet(ctx, cmd.OutOrStdout(), db, base); err != nil {
 		return err
 	}
-	defer s.startUpkeep(ctx, db, sender, log)()
+	defer s.startBackground(ctx, db, sender, log)()
 	log.Info("serving", "url", base, "listen", listener.Addr().String())
 	return serveUntilDone(ctx, listener, handler, log)
 }
 
-// startUpkeep starts the work beside the requests. stop returns once it has ended.
-func (s *server) startUpkeep(ctx context.Context, db *store.Store, sender *mailer.Sender, log *slog.Logger) (stop func()) {
+// startBackground starts the work beside the requests. stop returns once it has ended.
+func (s *server) startBackground(ctx context.Context, db *store.Store, sender *mailer.Sender, log *slog.Logger) (stop func()) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}

@@ -34,9 +34,9 @@ func (s *surface) add(parts ...string) { *s = append(*s, strings.Join(parts, " "
 func (s *surface) addCommand(cmd *cobra.Command) {
 	s.add("command", cmd.CommandPath())
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-		s.add("flag", cmd.CommandPath(), "--"+f.Name, f.Value.Type(), twinName(f.Name))
+		s.add("flag", cmd.CommandPath(), "--"+f.Name, f.Value.Type(), envName(f.Name))
 		if secretFlag(f.Name) {
-			s.add("variable", twinName(f.Name)+"_FILE")
+			s.add("variable", envName(f.Name)+"_FILE")
 		}
 	})
 	for _, sub := range cmd.Commands() {

@@ -16,10 +16,10 @@ const (
 )
 
 // Requests under way may claim this much memory between them, each its body
-// and an allowance. Past that they are shed, which bounds memory under overload.
+// and a fixed overhead. Past that they are shed, which bounds memory under overload.
 const (
-	workBudget    = 48 << 20
-	workAllowance = 64 << 10
+	memoryBudget    = 48 << 20
+	requestOverhead = 64 << 10
 )
 
 // limits are kept by each server for itself.
@@ -30,10 +30,10 @@ type limits struct {
 }
 
 func newLimits(perSecond int) *limits {
-	return &limits{perSecond: perSecond, memory: semaphore.NewWeighted(workBudget)}
+	return &limits{perSecond: perSecond, memory: semaphore.NewWeighted(memoryBudget)}
 }
 
-func (l *limits) spend(token review.TokenID) error {
+func (l *limits) allow(token review.TokenID) error {
 	if l.perSecond <= 0 {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (l *limits) spend(token review.TokenID) error {
 
 // reserve claims memory for a body of some size, until release is called.
 func (l *limits) reserve(size int64) (release func(), err error) {
-	size += workAllowance
+	size += requestOverhead
 	if !l.memory.TryAcquire(size) {
 		return nil, review.Refuse(review.Unavailable, "The server has more work than it can take.").Try("Try again in a moment.")
 	}

@@ -34,7 +34,7 @@ type Agent struct {
 	Unattributed bool
 }
 
-// Authenticate checks an Authorization header and spends one of the token's requests.
+// Authenticate checks an Authorization header and the token's rate limit.
 func (s *Service) Authenticate(ctx context.Context, authorization string) (Agent, error) {
 	scheme, secret, _ := strings.Cut(strings.TrimSpace(authorization), " ")
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
@@ -44,7 +44,7 @@ func (s *Service) Authenticate(ctx context.Context, authorization string) (Agent
 	if err != nil {
 		return Agent{}, err
 	}
-	return Agent{Caller: caller}, s.limits.spend(caller.ID)
+	return Agent{Caller: caller}, s.limits.allow(caller.ID)
 }
 
 func (a Agent) call(c wire.Call) store.Call {

@@ -38,7 +38,7 @@ func (c *toolCall) run(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 		res, err := c.service.Write(ctx, c.agent, r, "")
-		return Result{Text: res.Context + c.placeless(r.Call)}, err
+		return Result{Text: res.Context + c.noRepoHint(r.Call)}, err
 	case Feedback:
 		var r feedbackArguments
 		if err := c.read(ctx, &r, &r.Call); err != nil {
@@ -65,11 +65,11 @@ func (c *toolCall) recall(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	res, err := c.service.Recall(ctx, c.agent, r)
-	return Result{Text: cmp.Or(res.Context, "No claim matches.\n") + c.placeless(r.Call), Anchored: res.Anchored()}, err
+	return Result{Text: cmp.Or(res.Context, "No claim matches.\n") + c.noRepoHint(r.Call), Anchored: res.Anchored()}, err
 }
 
-// placeless tells an agent without hooks why it meets no repository's claims.
-func (c *toolCall) placeless(call wire.Call) string {
+// noRepoHint tells an agent without hooks why it meets no repository's claims.
+func (c *toolCall) noRepoHint(call wire.Call) string {
 	if !c.agent.Unattributed || call.Repo != "" {
 		return ""
 	}

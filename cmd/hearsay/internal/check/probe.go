@@ -69,7 +69,7 @@ func (t *Tree) check(c review.Check) Outcome {
 	case c.Type != review.CheckExists:
 		return outcome(review.Skipped, "this version of hearsay does not know the check type %s", c.Type)
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return !t.astray[name] }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return !t.badLinks[name] }); i >= 0 {
 		return outcome(review.Passed, "%s exists", names[i])
 	}
 	return unreadable(names[0], errOutside)
@@ -129,12 +129,12 @@ func (t *Tree) source(s wire.Source) Outcome {
 	if err != nil {
 		return unreadable(name, err)
 	}
-	return quoted(s.Quote, name, squeeze(text))
+	return quoted(s.Quote, name, normalise(text))
 }
 
-// quoted looks for a quote in squeezed text. What was left out or redacted matches anything.
+// quoted looks for a quote in normalised text. What was left out or redacted matches anything.
 func quoted(quote, place, text string) Outcome {
-	parts := strings.Split(strings.NewReplacer("[redacted]", "...", "[...]", "...").Replace(squeeze(quote)), "...")
+	parts := strings.Split(strings.NewReplacer("[redacted]", "...", "[...]", "...").Replace(normalise(quote)), "...")
 	if strings.Join(parts, "") == "" {
 		return outcome(review.Skipped, "the quote from %s has no words to look for", place)
 	}
@@ -147,8 +147,8 @@ func quoted(quote, place, text string) Outcome {
 	return outcome(review.Passed, "%s holds the quote", place)
 }
 
-// squeeze removes what reformatting and typesetting change.
-func squeeze(text string) string {
+// normalise removes what reformatting and typesetting change.
+func normalise(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r) || unicode.Is(unicode.Cf, r):

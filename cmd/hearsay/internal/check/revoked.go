@@ -10,8 +10,8 @@ import (
 	"hearsay/web/wire"
 )
 
-// Relic is a revoked claim that still stands in an instruction file.
-type Relic struct {
+// RevokedLine is a revoked claim that still stands in an instruction file.
+type RevokedLine struct {
 	ID   review.ClaimID `json:"id"`
 	Path string         `json:"path"`
 	Line int            `json:"line"`
@@ -25,7 +25,7 @@ func (t *Tree) InstructionFiles(imported []string) []string {
 	var known, others []string
 	for _, name := range t.files {
 		switch {
-		case t.astray[name]:
+		case t.badLinks[name]:
 		case rulefile.IsInstructionName(name):
 			known = append(known, name)
 		case slices.Contains(imported, name):
@@ -36,14 +36,14 @@ func (t *Tree) InstructionFiles(imported []string) []string {
 }
 
 // Exported finds the revoked claims in whatever `hearsay export` wrote, by their ids.
-func (t *Tree) Exported(revoked []wire.Revoked) []Relic {
+func (t *Tree) Exported(revoked []wire.Revoked) []RevokedLine {
 	byWording := map[review.ClaimID]review.ClaimID{}
 	for _, r := range revoked {
 		for _, id := range r.Wordings {
 			byWording[id] = r.ID
 		}
 	}
-	var relics []Relic
+	var found []RevokedLine
 	for _, name := range t.files {
 		known := rulefile.IsInstructionName(name)
 		if !known && !slices.Contains([]string{".md", ".mdc", ".markdown", ".txt"}, strings.ToLower(path.Ext(name))) {
@@ -58,22 +58,22 @@ func (t *Tree) Exported(revoked []wire.Revoked) []Relic {
 			item, listed := strings.CutPrefix(strings.TrimLeft(line, " \t-*+\\"), "[")
 			id, _, _ := strings.Cut(item, "]")
 			if claim := byWording[review.ClaimID(strings.TrimSuffix(id, `\`))]; listed && claim != "" {
-				relics = append(relics, Relic{ID: claim, Path: name, Line: i + 1, Exported: true})
+				found = append(found, RevokedLine{ID: claim, Path: name, Line: i + 1, Exported: true})
 			}
 		}
 	}
-	return relics
+	return found
 }
 
 // Imported finds the revoked claims among the lines of instruction files, read as an import reads them.
-func Imported(files []rulefile.File, revoked []wire.Revoked) []Relic {
+func Imported(files []rulefile.File, revoked []wire.Revoked) []RevokedLine {
 	byLine := map[string]review.ClaimID{}
 	for _, r := range revoked {
 		for _, hash := range r.Lines {
 			byLine[hash] = r.ID
 		}
 	}
-	var relics []Relic
+	var found []RevokedLine
 	for _, file := range files {
 		for _, line := range file.Claims {
 			paths := line.Paths
@@ -81,9 +81,9 @@ func Imported(files []rulefile.File, revoked []wire.Revoked) []Relic {
 				continue // No import could have stored it.
 			}
 			if id := byLine[review.LineHash(review.CleanText(line.Text), paths)]; id != "" {
-				relics = append(relics, Relic{ID: id, Path: file.Path, Line: line.ImportedFrom.Line})
+				found = append(found, RevokedLine{ID: id, Path: file.Path, Line: line.ImportedFrom.Line})
 			}
 		}
 	}
-	return relics
+	return found
 }

@@ -28,9 +28,9 @@ var errOutside = errors.New("it links to nothing inside the working tree")
 type Tree struct {
 	project client.Project
 	root    *os.Root
-	// files is sorted. Those in astray are links that lead out of the tree, or nowhere.
-	files  []string
-	astray map[string]bool
+	// files is sorted. Those in badLinks are links that lead out of the tree, or nowhere.
+	files    []string
+	badLinks map[string]bool
 }
 
 // OpenTree lists a project's files. It must be closed.
@@ -39,7 +39,7 @@ func OpenTree(ctx context.Context, project client.Project) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{project: project, root: root, astray: map[string]bool{}}
+	t := &Tree{project: project, root: root, badLinks: map[string]bool{}}
 	ignored := map[string]bool{}
 	// Where git cannot say, nothing is ignored.
 	listed, _ := project.Git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
@@ -71,7 +71,7 @@ func (t *Tree) list(dir, place string, ignored map[string]bool) error {
 		default:
 			target, info, failure := t.locate(at)
 			if failure != nil || !info.IsDir() {
-				t.files, t.astray[name] = append(t.files, name), failure != nil
+				t.files, t.badLinks[name] = append(t.files, name), failure != nil
 			} else if dir == place {
 				err = t.list(name, target, ignored)
 			}

@@ -32,7 +32,7 @@ type Web struct {
 	pages   map[string]page
 }
 
-// page is the squeezed text at an address, or what stands in for a finding on it.
+// page is the normalised text at an address, or what stands in for a finding on it.
 type page struct {
 	text    string
 	instead *Outcome
@@ -128,7 +128,7 @@ func (w *Web) fetch(ctx context.Context, address string) (page, error) {
 	if strings.Contains(kind, "html") {
 		text = visible(text)
 	}
-	return page{text: squeeze(text)}, err
+	return page{text: normalise(text)}, err
 }
 
 // visible returns the words that a page shows.

@@ -33,8 +33,8 @@ type Client struct {
 	Token string
 	// HTTP sends the token, and follows no redirect.
 	HTTP *http.Client
-	// Impatient clients try once.
-	Impatient bool
+	// NoRetry makes each call a single attempt.
+	NoRetry bool
 }
 
 // New returns a client. Only a login has no token.
@@ -97,7 +97,7 @@ func (c *Client) Do(ctx context.Context, method, path string, body, out any) err
 			req.Header.Set("Idempotency-Key", key)
 		}
 		wait, err := c.send(req, out)
-		if wait == 0 || c.Impatient || attempt == attempts {
+		if wait == 0 || c.NoRetry || attempt == attempts {
 			return err
 		}
 		select {
@@ -112,12 +112,12 @@ func (c *Client) Do(ctx context.Context, method, path string, body, out any) err
 func (c *Client) send(req *http.Request, out any) (time.Duration, error) {
 	res, err := c.HTTP.Do(req)
 	if err != nil {
-		return droppedWait(err), c.Unreachable(err)
+		return retryDelay(err), c.Unreachable(err)
 	}
 	defer res.Body.Close()
 	content, err := io.ReadAll(io.LimitReader(res.Body, maxResponse))
 	if err != nil {
-		return droppedWait(err), c.Unreachable(err)
+		return retryDelay(err), c.Unreachable(err)
 	}
 	if res.StatusCode/100 == 2 && json.Unmarshal(content, out) == nil {
 		return 0, nil
@@ -129,8 +129,8 @@ func (c *Client) send(req *http.Request, out any) (time.Duration, error) {
 	return wait, c.refusal(res, content)
 }
 
-// droppedWait retries a connection that broke, but not one that never opened.
-func droppedWait(err error) time.Duration {
+// retryDelay retries a connection that broke, but not one that never opened.
+func retryDelay(err error) time.Duration {
 	op, _ := errors.AsType[*net.OpError](err)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || op != nil && op.Op == "read" && !op.Timeout() {
 		return 200 * time.Millisecond

@@ -47,8 +47,8 @@ func redactField(name string, value any) any {
 	return value
 }
 
-// Arguments are those of an MCP tool call, with the fields that the client has
-// no business with kept as they came.
+// Arguments are those of an MCP tool call, with the fields that the client does
+// not read kept as they came.
 type Arguments map[string]json.RawMessage
 
 // ParseArguments accepts an object, or nothing.
@@ -77,10 +77,10 @@ func (a Arguments) Set(name string, value any) {
 	a[name], _ = json.Marshal(value) // Callers pass only strings and structs of them.
 }
 
-// Localise does what only this machine can: it hashes the anchors that were
+// ResolvePaths does what only this machine can: it hashes the anchors that were
 // named by path alone, makes paths relative to the repository, and drops the
 // credentials of a remote. An anchor that cannot be hashed is left, and reported.
-func (a Arguments) Localise(p Project) error {
+func (a Arguments) ResolvePaths(p Project) error {
 	if key, err := review.RepoKey(a.Text("repo")); err == nil {
 		a.Set("repo", key)
 	}

@@ -34,7 +34,7 @@ func InUnnamedSession() bool {
 	return h != nil && os.Getenv(h.SessionVariable) == ""
 }
 
-// Named returns the session that --session or its twin names.
+// Named returns the session that --session or HEARSAY_SESSION names.
 func (l *Link) Named() string { return l.session }
 
 // Call returns the session, repository and pending acknowledgements of a typed

@@ -17,8 +17,8 @@ import (
 	"hearsay/web/wire"
 )
 
-// stateLife is how long an idle session's state is kept.
-const stateLife = 30 * 24 * time.Hour
+// stateTTL is how long an idle session's state is kept.
+const stateTTL = 30 * 24 * time.Hour
 
 // State is what one hook call leaves for the next in the same session. It holds
 // ids only. Losing it is safe: the session is then registered again.
@@ -140,7 +140,7 @@ func PruneStates() {
 	}
 	entries, _ := os.ReadDir(dir) // What is missed now goes next time.
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), "session-") && time.Since(info.ModTime()) > stateLife {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), "session-") && time.Since(info.ModTime()) > stateTTL {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"hearsay/cmd/hearsay/internal/harness"
 )
 
-const askLead = "Hearsay, the team's shared memory, asks once before you finish."
+const closingPrefix = "Hearsay, the team's shared memory, asks once before you finish."
 
 // ask gives a session that changed something one extra turn. The flag is saved
 // first, because not every harness stops a hook that asks for ever.
@@ -19,7 +19,7 @@ func (c *call) ask() harness.Answer {
 	if saved := c.update(func(s *client.State) { first, s.Asked = !s.Asked, true }); !saved || !first {
 		return harness.Answer{}
 	}
-	text := askLead + "\nWhat did you learn here that the next agent could not easily find in the repository? " +
+	text := closingPrefix + "\nWhat did you learn here that the next agent could not easily find in the repository? " +
 		"Record each such thing with hearsay_remember: one small statement, its reason and what you observed. Often there is nothing, which is fine."
 	if len(c.state.Given) > 0 {
 		ids := make([]string, len(c.state.Given))

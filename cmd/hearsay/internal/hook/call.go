@@ -20,35 +20,35 @@ const (
 	maxPinned  = 50
 	maxGiven   = 30
 	maxCommits = 300
-	// quietTime is how long tool calls leave a server alone after it hung.
-	quietTime = 30 * time.Second
+	// backoffTime is how long tool calls skip the server after it timed out.
+	backoffTime = 30 * time.Second
 )
 
 // call is one event of a session in a connected project.
 type call struct {
 	*event
 	link     *client.Link
-	patience patience
+	timeouts timeouts
 	// state is the session's, as of this call's latest update.
 	state client.State
 }
 
 func (c *call) answer(ctx context.Context) (harness.Answer, error) {
-	c.patience.note(c.link.Project, func(h *client.Health) {
+	c.timeouts.recordHealth(c.link.Project, func(h *client.Health) {
 		if h.Fired == nil {
 			h.Fired = map[string]time.Time{}
 		}
 		h.Fired[c.Harness.Name] = time.Now()
 	})
 	if c.Moment == harness.BeforeTool && c.ownTool() {
-		return c.stamp()
+		return c.addSession()
 	}
 	if c.link.Witness != nil && (c.Source == "resume" || c.Source == "fork") {
 		return harness.Answer{}, c.link.Witness.Spoil()
 	}
 	if c.Moment == harness.End {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.patience.end)
+		ctx, cancel = context.WithTimeout(ctx, c.timeouts.end)
 		defer cancel()
 	}
 	c.state = c.link.State(c.Session)
@@ -56,14 +56,14 @@ func (c *call) answer(ctx context.Context) (harness.Answer, error) {
 	if c.Tool != "" && time.Now().Before(c.state.QuietUntil) {
 		return harness.Answer{}, nil
 	}
-	r, err := c.converse(ctx)
+	r, err := c.callServer(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		c.update(func(s *client.State) { s.QuietUntil = time.Now().Add(quietTime) })
+		c.update(func(s *client.State) { s.QuietUntil = time.Now().Add(backoffTime) })
 	}
 	return r, err
 }
 
-func (c *call) converse(ctx context.Context) (harness.Answer, error) {
+func (c *call) callServer(ctx context.Context) (harness.Answer, error) {
 	if err := c.register(ctx); err != nil {
 		return harness.Answer{}, err
 	}
@@ -92,9 +92,9 @@ func (c *call) update(change func(*client.State)) bool {
 	return true
 }
 
-// stamp names the session in an MCP call, and readies the arguments for a server
+// addSession names the session in an MCP call, and readies the arguments for a server
 // that cannot see this machine. It makes no network call.
-func (c *call) stamp() (harness.Answer, error) {
+func (c *call) addSession() (harness.Answer, error) {
 	args, err := client.ParseArguments(c.Input)
 	if err != nil {
 		return harness.Answer{}, err
@@ -107,7 +107,7 @@ func (c *call) stamp() (harness.Answer, error) {
 		args.Set("session", c.link.Witness.Session)
 	}
 	// The tool itself tells the agent about an anchor that could not be hashed.
-	_ = args.Localise(c.link.Project)
+	_ = args.ResolvePaths(c.link.Project)
 	input, err := args.Redacted()
 	if err != nil {
 		return harness.Answer{}, err
@@ -129,14 +129,14 @@ func (c *call) observe(ctx context.Context) {
 	changed, tree := c.Edited() || len(commits) > 0, before.Tree
 	// A shell command can change files too, which only comparing the tree shows.
 	if !before.Asked && !before.Changed && (c.Moment == harness.Start && tree == "" || c.Moment == harness.Stop) {
-		ctx, cancel := context.WithTimeout(ctx, c.patience.tree)
+		ctx, cancel := context.WithTimeout(ctx, c.timeouts.tree)
 		defer cancel()
 		tree = project.TreeStamp(ctx)
 		changed = changed || before.RanShell && before.Tree != "" && tree != "" && tree != before.Tree
 	}
 	c.update(func(s *client.State) {
 		s.Mark, s.Tree, s.Root, s.Changed = mark, tree, project.Root, s.Changed || changed
-		s.Commits = newest(s.Commits, commits, maxCommits)
+		s.Commits = appendRecent(s.Commits, commits, maxCommits)
 		s.Registered = s.Registered && !moved
 		s.RanShell = c.Moment != harness.Stop && (s.RanShell || c.RunsShell())
 		if c.Moment != harness.Other && c.Moment != harness.Start {
@@ -149,7 +149,7 @@ func (c *call) observe(ctx context.Context) {
 func (c *call) register(ctx context.Context) error {
 	known := c.state
 	req := wire.SessionRequest{
-		Start: c.beginning(), Harness: c.Harness.Name, Branch: review.Clip(c.link.Project.Branch(ctx), review.MaxLabelChars),
+		Start: c.startKind(), Harness: c.Harness.Name, Branch: review.Clip(c.link.Project.Branch(ctx), review.MaxLabelChars),
 		Commits: known.Commits, Ended: c.Moment == harness.End, Repo: known.Repo, Blind: c.link.Witness != nil,
 	}
 	closing := c.Moment == harness.Stop && known.Changed && !known.Asked // Ask only if the answer can be stored.
@@ -187,7 +187,7 @@ func (c *call) parent() string {
 	}
 	// A session that is not fresh has a past besides whatever encloses it.
 	candidates := []string{c.forkedFrom()}
-	if c.beginning() == review.StartFresh {
+	if c.startKind() == review.StartFresh {
 		candidates = []string{c.link.Enclosing(c.Session), c.link.Named()}
 	}
 	for _, id := range candidates {
@@ -207,7 +207,7 @@ func (c *call) push(ctx context.Context) (harness.Answer, error) {
 	if c.Moment == harness.Start || c.Moment == harness.SubagentStart {
 		req.Limit = maxPinned
 	} else {
-		req.Query, req.Paths = c.question(c.link.Project)
+		req.Query, req.Paths = c.query(c.link.Project)
 		req.Query = review.CleanQuery(req.Query) // Encoding a huge prompt whole would use up the hook's time.
 		if req.Trigger = review.TriggerTool; c.Moment == harness.Prompt {
 			req.Trigger = review.TriggerPrompt
@@ -229,14 +229,14 @@ func (c *call) push(ctx context.Context) (harness.Answer, error) {
 	if len(req.Ack)+len(res.Notices)+len(ids) > 0 || !c.state.QuietUntil.IsZero() {
 		c.update(func(s *client.State) {
 			s.Acknowledged(req.Ack, res.Notices)
-			s.Given, s.QuietUntil = newest(s.Given, ids, maxGiven), time.Time{}
+			s.Given, s.QuietUntil = appendRecent(s.Given, ids, maxGiven), time.Time{}
 		})
 	}
 	return harness.Answer{Context: strings.TrimSpace(text)}, nil
 }
 
-// newest adds what is missing from a list, and keeps its last items.
-func newest[T comparable](list, more []T, limit int) []T {
+// appendRecent adds what is missing from a list, and keeps its last items.
+func appendRecent[T comparable](list, more []T, limit int) []T {
 	for _, item := range more {
 		if !slices.Contains(list, item) {
 			list = append(list, item)

@@ -58,9 +58,9 @@ func (e *event) dir() string {
 	return ""
 }
 
-// beginning says how the conversation began. Only a start that the harness
+// startKind says how the conversation began. Only a start that the harness
 // calls new is fresh: doubt counts as exposure.
-func (e *event) beginning() review.Start {
+func (e *event) startKind() review.Start {
 	switch {
 	case e.Moment == harness.SubagentStart && e.Subagent == "":
 		return review.StartResume // It has seen nothing and has no name, so claims are pushed again.
@@ -102,9 +102,9 @@ func (e *event) ownTool() bool {
 		slices.Contains([]string{"recall", "remember", "feedback", "questions"}, e.Tool[i+len("hearsay_"):])
 }
 
-// question returns what to ask the server: the prompt, the command, or the
+// query returns what to ask the server: the prompt, the command, or the
 // names of the files that a tool touched. It never holds a file's content.
-func (e *event) question(p client.Project) (query string, paths []string) {
+func (e *event) query(p client.Project) (query string, paths []string) {
 	if e.Moment == harness.Prompt {
 		if e.Subagent != "" {
 			return "", nil // A subagent's prompt was written by the model.
@@ -115,7 +115,7 @@ func (e *event) question(p client.Project) (query string, paths []string) {
 	command := args.Text("command")
 	named := []string{args.Text("file_path"), args.Text("notebook_path"), args.Text("absolute_path"), args.Text("path")}
 	if strings.Contains(command, "*** Begin Patch") {
-		named, command = patched(command), ""
+		named, command = patchedPaths(command), ""
 	}
 	for _, path := range named {
 		if rel, inside := p.Rel(path); inside && path != "" && len(rel) <= review.MaxLabelChars && len(paths) < review.MaxListItems {
@@ -123,12 +123,12 @@ func (e *event) question(p client.Project) (query string, paths []string) {
 		}
 	}
 	if e.RunsShell() && command != "" {
-		return beforeDocument(command), paths
+		return beforeHeredoc(command), paths
 	}
 	return strings.Join(paths, " "), paths
 }
 
-func patched(patch string) (paths []string) {
+func patchedPaths(patch string) (paths []string) {
 	for line := range strings.Lines(patch) {
 		for _, lead := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
 			if path, ok := strings.CutPrefix(line, lead); ok && len(paths) < review.MaxListItems {
@@ -139,8 +139,8 @@ func patched(patch string) (paths []string) {
 	return paths
 }
 
-// beforeDocument cuts a command at a here-document, which is a file's content.
-func beforeDocument(command string) string {
+// beforeHeredoc cuts a command at a here-document, which is a file's content.
+func beforeHeredoc(command string) string {
 	if at := strings.Index(command, "<<"); at >= 0 {
 		if n := strings.IndexByte(command[at:], '\n'); n >= 0 {
 			return command[:at+n]

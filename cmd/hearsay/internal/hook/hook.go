@@ -1,7 +1,7 @@
 // Package hook answers the events of agent harnesses: it registers the session,
 // pushes claims and notices into it, and ties its MCP calls to it.
 //
-// A hook stands between a person and their prompt, so whatever goes wrong it
+// A prompt waits for its hook, so whatever goes wrong it
 // answers in time, with output that the harness accepts.
 package hook
 
@@ -18,51 +18,51 @@ import (
 	"hearsay/review/redact"
 )
 
-// patience is how long a hook waits.
-type patience struct {
-	// all is what the server and git get; grace is what tidying up gets.
+// timeouts are how long a hook waits.
+type timeouts struct {
+	// all bounds the calls to the server and git, and grace the cleanup after them.
 	all, grace time.Duration
 	// end fits the one second that Codex gives a session's end.
 	end time.Duration
-	// tree keeps `git status` in a huge tree from costing the push.
+	// tree keeps `git status` in a huge tree from using up the time for the recall.
 	tree time.Duration
 }
 
-var brisk = patience{all: 1600 * time.Millisecond, grace: 200 * time.Millisecond, end: 800 * time.Millisecond, tree: 500 * time.Millisecond}
+var defaultTimeouts = timeouts{all: 1600 * time.Millisecond, grace: 200 * time.Millisecond, end: 800 * time.Millisecond, tree: 500 * time.Millisecond}
 
 // Run answers one event with JSON. A failure is kept for `hearsay doctor`.
 func Run(ctx context.Context, name string, stdin io.Reader, options client.Options) []byte {
-	return brisk.run(ctx, name, stdin, options)
+	return defaultTimeouts.run(ctx, name, stdin, options)
 }
 
-func (p patience) run(ctx context.Context, name string, stdin io.Reader, options client.Options) []byte {
-	ctx, cancel := context.WithTimeout(ctx, p.all)
+func (t timeouts) run(ctx context.Context, name string, stdin io.Reader, options client.Options) []byte {
+	ctx, cancel := context.WithTimeout(ctx, t.all)
 	defer cancel()
 	answer := make(chan any, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				p.fail(options.Dir, fmt.Errorf("the hook crashed (%v); please report it", cause))
+				t.fail(options.Dir, fmt.Errorf("the hook crashed (%v); please report it", cause))
 				answer <- struct{}{}
 			}
 		}()
-		answer <- p.respond(ctx, name, stdin, options)
+		answer <- t.respond(ctx, name, stdin, options)
 	}()
 	select {
 	case r := <-answer:
 		if out, err := json.Marshal(r); err == nil {
 			return out
 		}
-	case <-time.After(p.all + p.grace):
-		p.fail(options.Dir, errors.New("the hook ran out of time, waiting for its input or for the disk"))
+	case <-time.After(t.all + t.grace):
+		t.fail(options.Dir, errors.New("the hook ran out of time, waiting for its input or for the disk"))
 	}
 	return []byte("{}")
 }
 
-func (p patience) respond(ctx context.Context, name string, stdin io.Reader, options client.Options) any {
+func (t timeouts) respond(ctx context.Context, name string, stdin io.Reader, options client.Options) any {
 	e, err := readEvent(name, stdin)
 	if err != nil {
-		p.fail(options.Dir, err)
+		t.fail(options.Dir, err)
 		return struct{}{}
 	}
 	options.Dir, options.Automatic = e.dir(), true
@@ -72,24 +72,24 @@ func (p patience) respond(ctx context.Context, name string, stdin io.Reader, opt
 	}
 	var r harness.Answer
 	if err == nil {
-		link.Impatient = true
-		r, err = (&call{event: e, link: link, patience: p}).answer(ctx)
+		link.NoRetry = true
+		r, err = (&call{event: e, link: link, timeouts: t}).answer(ctx)
 	}
 	if err != nil {
-		p.fail(options.Dir, fmt.Errorf("%s %s: %w", e.Harness.Name, e.Name, err))
+		t.fail(options.Dir, fmt.Errorf("%s %s: %w", e.Harness.Name, e.Name, err))
 	}
 	return e.Harness.Encode(e.Name, r)
 }
 
 // Fail keeps a failure for `hearsay doctor` to show in that project.
-func Fail(dir string, cause error) { brisk.fail(dir, cause) }
+func Fail(dir string, cause error) { defaultTimeouts.fail(dir, cause) }
 
-func (p patience) fail(dir string, cause error) {
-	p.note(client.FindProject(dir), func(h *client.Health) { h.Failure, h.FailedAt = redact.Text(cause.Error()), time.Now() })
+func (t timeouts) fail(dir string, cause error) {
+	t.recordHealth(client.FindProject(dir), func(h *client.Health) { h.Failure, h.FailedAt = redact.Text(cause.Error()), time.Now() })
 }
 
-// note gives up if it must: a hook has nowhere else to report, and does not wait.
-func (p patience) note(project client.Project, change func(*client.Health)) {
+// recordHealth saves the change unless that takes too long, since a hook must not wait.
+func (t timeouts) recordHealth(project client.Project, change func(*client.Health)) {
 	done := make(chan struct{})
 	go func() {
 		_, _ = project.UpdateHealth(change)
@@ -97,6 +97,6 @@ func (p patience) note(project client.Project, change func(*client.Health)) {
 	}()
 	select {
 	case <-done:
-	case <-time.After(p.grace / 2):
+	case <-time.After(t.grace / 2):
 	}
 }

@@ -22,14 +22,14 @@ import (
 	"hearsay/web/wire"
 )
 
-// bench is a repository and a server that records what the hook sends it. The
+// fixture is a repository and a server that records what the hook sends it. The
 // hook meets the real server in e2e.
-type bench struct {
+type fixture struct {
 	t       testing.TB
 	dir     string
 	options client.Options
-	// patience is ample, so that what a hook does is tested apart from how fast the machine is.
-	patience patience
+	// timeouts are ample, so that what a hook does is tested apart from how fast the machine is.
+	timeouts timeouts
 
 	mu       sync.Mutex
 	answer   wire.RecallResponse
@@ -39,7 +39,7 @@ type bench struct {
 	recalls  []wire.RecallRequest
 }
 
-func newBench(t testing.TB) *bench {
+func newFixture(t testing.TB) *fixture {
 	home := t.TempDir()
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "AppData", "LocalAppData"} {
 		t.Setenv(name, home)
@@ -47,8 +47,8 @@ func newBench(t testing.TB) *bench {
 	for _, name := range []string{"CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CURSOR_CONVERSATION_ID", "GEMINI_SESSION_ID", "GEMINI_CLI_IN_SHELL"} {
 		t.Setenv(name, "")
 	}
-	b := &bench{t: t, dir: t.TempDir(), answer: wire.RecallResponse{Context: "CLAIM"}}
-	b.patience = patience{all: time.Minute, grace: time.Minute, end: time.Minute, tree: time.Minute}
+	b := &fixture{t: t, dir: t.TempDir(), answer: wire.RecallResponse{Context: "CLAIM"}}
+	b.timeouts = timeouts{all: time.Minute, grace: time.Minute, end: time.Minute, tree: time.Minute}
 	server := httptest.NewServer(b)
 	t.Cleanup(server.Close)
 	b.options = client.Options{URL: server.URL, Token: "test", Dir: b.dir}
@@ -57,7 +57,7 @@ func newBench(t testing.TB) *bench {
 	return b
 }
 
-func (b *bench) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (b *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -80,7 +80,7 @@ func parse[T any](t testing.TB, content []byte) (out T) {
 	return out
 }
 
-func (b *bench) git(args ...string) string {
+func (b *fixture) git(args ...string) string {
 	b.t.Helper()
 	out, err := exec.Command("git", append([]string{"-C", b.dir, "-c", "user.name=Ann", "-c", "user.email=ann@example.com"}, args...)...).CombinedOutput()
 	if err != nil {
@@ -89,12 +89,12 @@ func (b *bench) git(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (b *bench) commit(message string) string {
+func (b *fixture) commit(message string) string {
 	b.git("commit", "--allow-empty", "-m", message)
 	return b.git("rev-parse", "HEAD")
 }
 
-func (b *bench) write(name, content string) string {
+func (b *fixture) write(name, content string) string {
 	path := filepath.Join(b.dir, name)
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		b.t.Fatal(err)
@@ -103,9 +103,9 @@ func (b *bench) write(name, content string) string {
 }
 
 // fire sends an event of session s1; fields are more JSON, which may override that.
-func (b *bench) fire(h, name string, fields ...string) string {
+func (b *fixture) fire(h, name string, fields ...string) string {
 	head := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s1","cwd":%q`, name, b.dir)
-	return string(b.patience.run(b.t.Context(), h, strings.NewReader(strings.Join(append([]string{head}, fields...), ",")+"}"), b.options))
+	return string(b.timeouts.run(b.t.Context(), h, strings.NewReader(strings.Join(append([]string{head}, fields...), ",")+"}"), b.options))
 }
 
 func last[T any](list []T) (item T) {
@@ -133,7 +133,7 @@ const (
 )
 
 func TestEachHarnessGetsItsOwnShape(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	for _, c := range [][4]string{
 		{"claude", "UserPromptSubmit", `"prompt":"hi"`, `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":"CLAIM"}}`},
 		{"claude", "postToolUse", cursor, `{"additional_context":"CLAIM"}`},
@@ -157,7 +157,7 @@ func TestEachHarnessGetsItsOwnShape(t *testing.T) {
 }
 
 func TestOnlyASureStartIsFresh(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	codexFork := fmt.Sprintf(`"source":"fork","transcript_path":%q`, b.write("codex.jsonl", `{"payload":{"forked_from_id":"p"}}`))
 	claudeFork := fmt.Sprintf(`"source":"fork","transcript_path":%q`, b.write("claude.jsonl", "{}\n"+`{"forkedFrom":{"sessionId":"p"}}`))
 	for i, c := range []struct {
@@ -188,7 +188,7 @@ func TestOnlyASureStartIsFresh(t *testing.T) {
 }
 
 func TestOnlyTheSessionsOwnCommitsAreRecorded(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	b.commit("before")
 	b.git("switch", "-c", "theirs")
 	b.commit("someone else's")
@@ -212,7 +212,7 @@ func TestOnlyTheSessionsOwnCommitsAreRecorded(t *testing.T) {
 }
 
 func TestItAsksOnceAndOnlyAfterAChange(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	b.answer.Claims = []wire.Claim{{ID: "c1"}}
 	b.fire(Codex, "SessionStart", startup)
 	b.fire(Codex, "PostToolUse", shell)
@@ -236,7 +236,7 @@ func TestItAsksOnceAndOnlyAfterAChange(t *testing.T) {
 }
 
 func TestANoticeIsAcknowledgedOnceTheRootHasSeenIt(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	b.answer.Notices = []wire.Notice{{ID: "n1"}}
 	b.fire(Claude, "PostToolUse", shell, `"agent_id":"child"`)
 	b.fire(Claude, "PostToolUse", shell)
@@ -253,7 +253,7 @@ func TestANoticeIsAcknowledgedOnceTheRootHasSeenIt(t *testing.T) {
 }
 
 func TestDriftShowsForThisTreeAlone(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	b.write("Dockerfile", "FROM 17\n")
 	stamped := parse[reply](t, []byte(b.fire(Claude, "PreToolUse", `"tool_name":"hearsay_remember","tool_input":{"anchors":[{"path":"Dockerfile"}]}`)))
 	body := parse[wire.ClaimBody](t, stamped.Specific.Input)
@@ -270,7 +270,7 @@ func TestDriftShowsForThisTreeAlone(t *testing.T) {
 }
 
 func TestWhatLeavesTheMachine(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	b.fire(Gemini, "BeforeAgent", `"prompt":"<hook_context>CONTENT</hook_context>\n\nuse password=swordfish `+strings.Repeat("word ", 1<<20)+`"`)
 	if query := last(b.recalls).Query; !strings.HasPrefix(query, "use password=[redacted]") || len(query) > review.MaxQueryBytes {
 		t.Errorf("sent %d bytes: %.60q", len(query), query)
@@ -294,9 +294,9 @@ func TestAFailingServerCostsOnlyTheContext(t *testing.T) {
 		"not as Hearsay": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") },
 		"redirects":      func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/x", http.StatusTemporaryRedirect) },
 	} {
-		b := newBench(t)
+		b := newFixture(t)
 		if b.fault = fault; name == "did not answer" {
-			b.patience.all = brisk.all
+			b.timeouts.all = defaultTimeouts.all
 		}
 		got := b.fire(Claude, "PostToolUse", edit)
 		if health, _ := client.FindProject(b.dir).UpdateHealth(nil); got != "{}" || !strings.Contains(health.Failure, name) {
@@ -306,7 +306,7 @@ func TestAFailingServerCostsOnlyTheContext(t *testing.T) {
 }
 
 func TestInputThatNeverEndsIsAbandoned(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	stdin, open := io.Pipe()
 	defer open.Close()
 	if got := Run(t.Context(), Claude, stdin, b.options); string(got) != "{}" {
@@ -321,14 +321,14 @@ func TestCapturedPayloads(t *testing.T) {
 			t.Skip("the evaluation data is absent:", err)
 		}
 		defer file.Close()
-		b, injected := newBench(t), 0
+		b, injected := newFixture(t), 0
 		for lines := bufio.NewScanner(file); lines.Scan(); {
 			captured := parse[struct{ Stdin json.RawMessage }](t, lines.Bytes())
 			if captured.Stdin == nil {
 				continue
 			}
 			input := strings.ReplaceAll(string(captured.Stdin), "/scratch/repo", filepath.ToSlash(b.dir))
-			got := parse[reply](t, b.patience.run(t.Context(), h, strings.NewReader(input), b.options))
+			got := parse[reply](t, b.timeouts.run(t.Context(), h, strings.NewReader(input), b.options))
 			if got.Specific != nil && got.Specific.Event == parse[struct {
 				Name string `json:"hook_event_name"`
 			}](t, captured.Stdin).Name {
@@ -347,7 +347,7 @@ func FuzzRun(f *testing.F) {
 		f.Add([]byte(`{"session_id":"s","hook_event_name":`+fields+`}`), uint8(0))
 	}
 	f.Add([]byte("\xff\xfe{\x00}\x00"), uint8(3))
-	b := newBench(f)
+	b := newFixture(f)
 	f.Fuzz(func(t *testing.T, input []byte, which uint8) {
 		// Run would hide a panic, so the fuzzer goes beneath it; and it stays in its own folder.
 		e, err := readEvent(harness.All[int(which)%len(harness.All)].Name, strings.NewReader(string(input)))
@@ -359,7 +359,7 @@ func FuzzRun(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, _ := (&call{event: e, link: link, patience: b.patience}).answer(t.Context())
+		r, _ := (&call{event: e, link: link, timeouts: b.timeouts}).answer(t.Context())
 		if out, err := json.Marshal(e.Harness.Encode(e.Name, r)); err != nil || len(r.Context) > maxContext {
 			t.Fatalf("%s: %v", out, err)
 		}

@@ -7,8 +7,8 @@ import (
 	"hearsay/review"
 )
 
-// machineLeads start the messages that a harness writes without tags.
-var machineLeads = []string{
+// machinePrefixes start the messages that a harness writes without tags.
+var machinePrefixes = []string{
 	"[SYSTEM NOTIFICATION", "[Request interrupted", "Stop hook feedback", "This session is being continued from a previous conversation",
 	"Another Claude session sent a message", "Another language model started to solve this problem",
 }
@@ -19,7 +19,7 @@ var machineLeads = []string{
 // underscore in its name counts as theirs.
 func typedText(prompt string) string {
 	prompt = strings.TrimLeft(prompt, " \t\r\n\uFEFF")
-	if strings.Contains(prompt, askLead) {
+	if strings.Contains(prompt, closingPrefix) {
 		return ""
 	}
 	var typed strings.Builder
@@ -42,7 +42,7 @@ func typedText(prompt string) string {
 		}
 	}
 	text := strings.TrimSpace(typed.String())
-	if slices.ContainsFunc(machineLeads, func(lead string) bool { return strings.HasPrefix(text, lead) }) {
+	if slices.ContainsFunc(machinePrefixes, func(lead string) bool { return strings.HasPrefix(text, lead) }) {
 		return ""
 	}
 	return text

@@ -6,7 +6,7 @@ import (
 )
 
 func TestOnlyWhatAPersonTypedIsSent(t *testing.T) {
-	b := newBench(t)
+	b := newFixture(t)
 	for prompt, want := range map[string]string{
 		"<task-notification>\n<result>func CONTENT() {}</result>\n</task-notification>\nRead /tmp/CONTENT.output": "",
 		"A background agent finished:\n<task-notification><summary>CONTENT":                                       "",

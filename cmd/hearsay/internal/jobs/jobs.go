@@ -1,4 +1,4 @@
-// Package jobs runs the server's upkeep on the store's clock. Servers that share
+// Package jobs runs the server's maintenance on the store's clock. Servers that share
 // a database take turns through leases, and every job is safe to run twice or
 // to interrupt, so a lost lease costs only time.
 package jobs
@@ -22,7 +22,7 @@ const (
 	night = 3 * time.Hour
 )
 
-// Job is one piece of upkeep.
+// Job is one piece of maintenance.
 type Job struct {
 	Name string
 	// Every is how often it runs. A period that was missed is made up for once.
@@ -48,7 +48,7 @@ func All() []Job {
 func Run(ctx context.Context, db *store.Store, log *slog.Logger) {
 	for {
 		if err := Tick(ctx, db); err != nil && ctx.Err() == nil {
-			log.Error("upkeep failed", "error", err)
+			log.Error("a job failed", "error", err)
 		}
 		select {
 		case <-ctx.Done():

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	greetingTime = 30 * time.Second
-	// messageTime is long, because to give up on a server that has the message is to send it twice.
-	messageTime = 5 * time.Minute
+	greetingTimeout = 30 * time.Second
+	// messageTimeout is long, because to give up on a server that has the message is to send it twice.
+	messageTimeout = 5 * time.Minute
 )
 
 // relay is an SMTP server.
@@ -77,7 +77,7 @@ func (r *relay) deliver(ctx context.Context, _ desk.Mail, msg *gomail.Msg) error
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
 	options := append([]gomail.Option{
-		gomail.WithTimeout(greetingTime), gomail.WithoutNoop(), gomail.WithoutRset(),
+		gomail.WithTimeout(greetingTimeout), gomail.WithoutNoop(), gomail.WithoutRset(),
 		gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return conn, nil }),
 	}, r.options...)
 	greeter, err := gomail.NewClient(r.host, options...)
@@ -89,7 +89,7 @@ func (r *relay) deliver(ctx context.Context, _ desk.Mail, msg *gomail.Msg) error
 	if err != nil {
 		return fmt.Errorf("the mail server %s did not accept the connection: %w", r.address, err)
 	}
-	sender, err := gomail.NewClient(r.host, append(options, gomail.WithTimeout(messageTime))...)
+	sender, err := gomail.NewClient(r.host, append(options, gomail.WithTimeout(messageTimeout))...)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (r *relay) deliver(ctx context.Context, _ desk.Mail, msg *gomail.Msg) error
 }
 
 func (r *relay) dial(ctx context.Context) (net.Conn, error) {
-	dialer := &net.Dialer{Timeout: greetingTime}
+	dialer := &net.Dialer{Timeout: greetingTimeout}
 	if r.implicit {
 		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", r.address)
 	}

@@ -96,7 +96,7 @@ func (s *Sender) Route() desk.MailRoute {
 // Run sends mail until ctx ends.
 func (s *Sender) Run(ctx context.Context, db *store.Store) {
 	// A restart often follows a repair, so nothing waits out its backoff.
-	s.complain(ctx, db.HurryMail(ctx))
+	s.logError(ctx, db.HurryMail(ctx))
 	var busy sync.WaitGroup
 	defer busy.Wait()
 	free := semaphore.NewWeighted(workers)
@@ -104,7 +104,7 @@ func (s *Sender) Run(ctx context.Context, db *store.Store) {
 		m, found, err := db.TakeMail(ctx)
 		if found {
 			busy.Go(func() {
-				s.complain(ctx, s.send(ctx, db, m))
+				s.logError(ctx, s.send(ctx, db, m))
 				free.Release(1)
 			})
 			continue
@@ -112,7 +112,7 @@ func (s *Sender) Run(ctx context.Context, db *store.Store) {
 		free.Release(1)
 		wait := poll
 		if err = errors.Join(err, s.folder.sweep(ctx, db)); err != nil {
-			s.complain(ctx, err)
+			s.logError(ctx, err)
 			wait *= 10
 		}
 		select {
@@ -122,7 +122,7 @@ func (s *Sender) Run(ctx context.Context, db *store.Store) {
 	}
 }
 
-func (s *Sender) complain(ctx context.Context, err error) {
+func (s *Sender) logError(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		s.log.Error("cannot work on the outbox", "error", err)
 	}
@@ -160,14 +160,14 @@ func (s *Sender) send(ctx context.Context, db *store.Store, m desk.Mail) error {
 }
 
 func (s *Sender) attempt(ctx context.Context, db *store.Store, m desk.Mail) (desk.MailState, error) {
-	letter, err := db.Letter(ctx, m)
+	message, err := db.Letter(ctx, m)
 	if err != nil {
 		return desk.MailQueued, err
 	}
-	if letter == nil {
+	if message == nil {
 		return desk.MailDropped, nil
 	}
-	msg, err := s.encode(ctx, letter)
+	msg, err := s.encode(ctx, message)
 	if err != nil {
 		return desk.MailFailed, err
 	}

@@ -27,12 +27,12 @@ type world struct {
 	sender *Sender
 
 	mu    sync.Mutex
-	inbox []letter
+	inbox []message
 	// answer is the mail server's to a recipient.
 	answer func(to string) error
 }
 
-type letter struct {
+type message struct {
 	netmail.Header
 	to, text, html string
 }
@@ -75,7 +75,7 @@ func (d *delivery) Data(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	l, parts := letter{Header: msg.Header, to: d.to}, multipart.NewReader(msg.Body, params["boundary"])
+	l, parts := message{Header: msg.Header, to: d.to}, multipart.NewReader(msg.Body, params["boundary"])
 	for _, into := range []*string{&l.text, &l.html} {
 		part, err := parts.NextPart()
 		if err != nil {
@@ -99,7 +99,7 @@ func (w *world) answerWith(answer func(to string) error) {
 }
 
 // after moves the clock, does what is due, and returns the mail that arrived.
-func (w *world) after(d time.Duration) []letter {
+func (w *world) after(d time.Duration) []message {
 	w.T.Helper()
 	w.Clock.Advance(d)
 	w.Must(jobs.Tick(w.T.Context(), w.Store))
@@ -112,7 +112,7 @@ func (w *world) after(d time.Duration) []letter {
 }
 
 // expect is after for mail that must go to exactly these people, in this order.
-func (w *world) expect(d time.Duration, people ...*storetest.Person) []letter {
+func (w *world) expect(d time.Duration, people ...*storetest.Person) []message {
 	w.T.Helper()
 	arrived := w.after(d)
 	var got, want []string

@@ -18,7 +18,7 @@ func (u unit) claims() []wire.ClaimBody { return u.appendClaims(nil) }
 func (u unit) appendClaims(claims []wire.ClaimBody) []wire.ClaimBody {
 	prefix := u.prefix()
 	// Counting stops at the limit, so that what remains of a long statement is not rendered again for each part.
-	if fitting(len(u.blocks), review.MaxTextChars, func(i int) string { return u.blocks[i].String() }) == len(u.blocks) {
+	if countFitting(len(u.blocks), review.MaxTextChars, func(i int) string { return u.blocks[i].String() }) == len(u.blocks) {
 		if text := attach(prefix, u.blocks); length(text) <= review.MaxTextChars {
 			return append(claims, wire.ClaimBody{Text: text, ImportedFrom: &review.Origin{Line: u.blocks[0].line}})
 		}
@@ -67,7 +67,7 @@ func (u unit) divide(room int) []unit {
 		}
 		return parts
 	case first.kind != paragraph:
-		n := max(1, fitting(len(u.blocks)-1, room, func(i int) string { return u.blocks[i].String() }))
+		n := max(1, countFitting(len(u.blocks)-1, room, func(i int) string { return u.blocks[i].String() }))
 		// A paragraph goes with the code after it, not the code before.
 		if n > 1 && u.blocks[n-1].kind == paragraph && u.blocks[n].kind != paragraph {
 			n--
@@ -93,7 +93,7 @@ func (b block) divide(room int) [][]block {
 		return b.items
 	case b.kind == list:
 		for at := 0; at < len(b.items); {
-			n := max(1, fitting(min(len(b.items)-at, len(b.items)-1), room, func(i int) string { return b.slice(at+i, at+i+1).String() }))
+			n := max(1, countFitting(min(len(b.items)-at, len(b.items)-1), room, func(i int) string { return b.slice(at+i, at+i+1).String() }))
 			parts, at = append(parts, []block{b.slice(at, at+n)}), at+n
 		}
 	case len(b.rows) > 0 && length(b.open) < room/2:
@@ -103,7 +103,7 @@ func (b block) divide(room int) [][]block {
 			rows = append(rows, wrap(row, room)...)
 		}
 		for len(rows) > 0 {
-			n := fitting(len(rows), room, func(i int) string { return rows[i] })
+			n := countFitting(len(rows), room, func(i int) string { return rows[i] })
 			b.rows, rows = rows[:n], rows[n:]
 			parts, b.line = append(parts, []block{b}), b.line+n
 		}
@@ -122,8 +122,8 @@ func (b block) slice(from, to int) block {
 	return b
 }
 
-// fitting counts how many of n lines fit in the room, one to a line.
-func fitting(n, room int, line func(int) string) int {
+// countFitting counts how many of n lines fit in the room, one to a line.
+func countFitting(n, room int, line func(int) string) int {
 	for i := range n {
 		if room -= length(line(i)) + 1; room < -1 {
 			return i

@@ -24,7 +24,7 @@ func blocksUnder(parts []section, names []string) []block {
 	var blocks []block
 	for _, part := range parts {
 		if part.under(names) >= 0 {
-			blocks = append(blocks, withoutFurniture(part.blocks)...)
+			blocks = append(blocks, withoutFiller(part.blocks)...)
 		}
 	}
 	return blocks
@@ -69,7 +69,7 @@ func recordClaims(parts []section, meta frontMatter) (claims []wire.ClaimBody, n
 	}
 	why := clip(render(blocksUnder(parts, contextHeadings)), maxLead)
 	for _, part := range parts {
-		part.blocks = slices.Concat(part.blocks, chosenMerits(part, parts))
+		part.blocks = slices.Concat(part.blocks, chosenProsAndCons(part, parts))
 		for _, unit := range decisionUnits(part, meta.text("title")) {
 			for _, claim := range unit.claims() {
 				claim.Kind, claim.Why, claim.AppliesTo = review.Decision, why, appliesTo
@@ -80,9 +80,9 @@ func recordClaims(parts []section, meta frontMatter) (claims []wire.ClaimBody, n
 	return claims, ""
 }
 
-// chosenMerits returns the pros and cons of the option that an outcome chose,
+// chosenProsAndCons returns the pros and cons of the option that an outcome chose,
 // which is often all that its "because" points to.
-func chosenMerits(outcome section, parts []section) []block {
+func chosenProsAndCons(outcome section, parts []section) []block {
 	if outcome.under(decisionHeadings) < 0 {
 		return nil
 	}
@@ -100,7 +100,7 @@ func chosenMerits(outcome section, parts []section) []block {
 
 func decisionUnits(part section, title string) []unit {
 	at := part.under(decisionHeadings)
-	blocks := withoutFurniture(part.blocks)
+	blocks := withoutFiller(part.blocks)
 	if at < 0 || len(blocks) == 0 || strings.Contains(strings.ToLower(strings.Join(part.headings[at:], " ")), "consequences") {
 		return nil
 	}
@@ -109,7 +109,7 @@ func decisionUnits(part section, title string) []unit {
 		headings = slices.Insert(headings, 0, title)
 	}
 	label := joinHeadings(headings)
-	// A short decision is one statement; its paragraphs lean on each other.
+	// A short decision is one statement; its paragraphs depend on each other.
 	if text := render(blocks); length(text) <= joinLimit && !superseded().MatchString(text) {
 		return []unit{{label: label, blocks: blocks}}
 	}

@@ -65,7 +65,7 @@ func TestClaimsKeepWhatTheyNeed(t *testing.T) {
 			[]string{"Billing: This file contains secret information."}},
 		"comments":       {"<!-- a\nb -->\nKeep `<!-- x -->` marks. <!-- hidden -->\n", []string{"Keep `<!-- x -->` marks."}},
 		"tags":           {"<rules>\n    - Use tabs here\n</rules>\n", []string{"Use tabs here"}},
-		"furniture":      {"![logo](a.png)\n\n- [Tests](#tests)\n\n@docs/more.md\n", nil},
+		"filler":         {"![logo](a.png)\n\n- [Tests](#tests)\n\n@docs/more.md\n", nil},
 		"bare heading":   {"## Never force-push\n## Style\nUse tabs.\n", []string{"Never force-push", "Style: Use tabs."}},
 		"rule, not meta": {"---\nUse tabs.\n\n---\n", []string{"Use tabs."}},
 		"secret":         {"Connect with DB_PASSWORD=swordfish set.\n", []string{"Connect with DB_PASSWORD=[redacted] set."}},

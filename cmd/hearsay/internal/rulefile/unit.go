@@ -27,7 +27,7 @@ func units(label string, leads []string, blocks []block) []unit {
 	var out []unit
 	var group []block
 	joinable := false
-	for blocks = mendSteps(withoutFurniture(blocks)); len(blocks) > 0; {
+	for blocks = repairSteps(withoutFiller(blocks)); len(blocks) > 0; {
 		n := statementLength(blocks)
 		introduced := slices.Concat(leads, antecedent(group, blocks[0]))
 		group, blocks = blocks[:n], blocks[n:]
@@ -46,10 +46,10 @@ func units(label string, leads []string, blocks []block) []unit {
 	return out
 }
 
-// antecedent is the lead-in that a block needs if it leans on the statement
+// antecedent is the lead-in that a block needs if it depends on the statement
 // before it: all of that if it is short, else its last sentence.
 func antecedent(before []block, b block) []string {
-	if len(before) == 0 || !leans(b) {
+	if len(before) == 0 || !needsPrevious(b) {
 		return nil
 	}
 	candidates := []string{render(before)}
@@ -82,7 +82,7 @@ func statementLength(blocks []block) int {
 
 func introduces(text string, next block) bool {
 	if next.kind == list {
-		return endsInColon(text) || !endsSentence(text) || announces().MatchString(text) || fragments(next)
+		return endsInColon(text) || !endsSentence(text) || announces().MatchString(text) || isNameList(next)
 	}
 	return endsInColon(text) || isLabel(text) || superseded().MatchString(text) && continues(text)
 }
@@ -92,7 +92,7 @@ func introduces(text string, next block) bool {
 func splits(label string, group []block) bool {
 	items, lead := group[len(group)-1], render(group[:len(group)-1])
 	if !items.ordered {
-		return !fragments(items) || lead == "" && label == ""
+		return !isNameList(items) || lead == "" && label == ""
 	}
 	rules := 0
 	for _, item := range items.items {
@@ -104,8 +104,8 @@ func splits(label string, group []block) bool {
 	return rules*2 > len(items.items) && !sequence().MatchString(own+" "+lead)
 }
 
-// fragments reports whether a list only names things.
-func fragments(b block) bool {
+// isNameList reports whether a list only names things.
+func isNameList(b block) bool {
 	return len(b.items) >= 3 && !slices.ContainsFunc(b.items, func(item []block) bool {
 		text := item[0].text
 		return len(item) > 1 || item[0].kind != paragraph || len(strings.Fields(text)) > 3 || len(text) > 40 ||
@@ -128,7 +128,7 @@ func itemUnits(label string, leads []string, group []block) []unit {
 		}
 		leads = append(slices.Clone(leads), lead)
 	}
-	for _, item := range withSequels(group[len(group)-1].items) {
+	for _, item := range joinDependentItems(group[len(group)-1].items) {
 		// An item that only heads a sub-list is a lead-in; any other keeps its details.
 		if len(item) == 2 && item[1].kind == list && (isLabel(item[0].text) || endsInColon(item[0].text) && len(item[0].text) <= 40) {
 			out = append(out, units(label, leads, item)...)
@@ -139,14 +139,14 @@ func itemUnits(label string, leads []string, group []block) []unit {
 	return out
 }
 
-// withSequels joins each item that leans on the one before it to that one.
-func withSequels(items [][]block) [][]block {
+// joinDependentItems joins each item that depends on the one before it to that one.
+func joinDependentItems(items [][]block) [][]block {
 	var out [][]block
 	for _, item := range items {
-		item = withoutFurniture(item)
+		item = withoutFiller(item)
 		switch last := len(out) - 1; {
 		case len(item) == 0:
-		case last >= 0 && leans(item[0]) && length(render(out[last]))+length(render(item)) <= joinLimit:
+		case last >= 0 && needsPrevious(item[0]) && length(render(out[last]))+length(render(item)) <= joinLimit:
 			out[last] = slices.Concat(out[last], item)
 		default:
 			out = append(out, item)
@@ -155,19 +155,19 @@ func withSequels(items [][]block) [][]block {
 	return out
 }
 
-func withoutFurniture(blocks []block) []block {
+func withoutFiller(blocks []block) []block {
 	return slices.DeleteFunc(slices.Clone(blocks), func(b block) bool {
 		if b.kind == list {
-			return !slices.ContainsFunc(b.items, func(item []block) bool { return len(withoutFurniture(item)) > 0 })
+			return !slices.ContainsFunc(b.items, func(item []block) bool { return len(withoutFiller(item)) > 0 })
 		}
 		wordless := !strings.ContainsFunc(b.text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-		return (b.kind == paragraph || b.kind == heading) && (wordless || furniture().MatchString(b.text) || preamble().MatchString(b.text))
+		return (b.kind == paragraph || b.kind == heading) && (wordless || filler().MatchString(b.text) || preamble().MatchString(b.text))
 	})
 }
 
-// mendSteps gives a list item back the code or text that its author did not
+// repairSteps gives a list item back the code or text that its author did not
 // indent, and joins the numbered list that this broke in two.
-func mendSteps(blocks []block) []block {
+func repairSteps(blocks []block) []block {
 	var out []block
 	open := -1
 	for _, b := range blocks {

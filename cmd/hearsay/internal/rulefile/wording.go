@@ -28,8 +28,8 @@ var (
 	alertMark       = lazy(`^\[!(\w+)\]\s*`)
 	numbering       = lazy(`(?i)^(adr[- ]?\d+[.:]?|\d+(\.\d+)*[.):])\s+(- )?`)
 	sentenceEnd     = lazy(`[.!?;]\s+|[。！？]`)
-	// furniture is a paragraph of nothing but images, includes or links within the page.
-	furniture = lazy(`^(\s*(\[?!\[[^\]]*\]\([^)]*\)(\]\([^)]*\))?|@[\w./~-]+\.\w+|\[[^\]]*\]\(#[^)]*\)|(?i:tb[cd]|todo|n/a)\.?))+\s*$`)
+	// filler is a paragraph of nothing but images, includes or links within the page.
+	filler = lazy(`^(\s*(\[?!\[[^\]]*\]\([^)]*\)(\]\([^)]*\))?|@[\w./~-]+\.\w+|\[[^\]]*\]\(#[^)]*\)|(?i:tb[cd]|todo|n/a)\.?))+\s*$`)
 )
 
 // Wording. These only steer how lines are grouped and labelled; a line that
@@ -88,19 +88,19 @@ func endsSentence(s string) bool {
 	return strings.ContainsRune(".!?。！？", last)
 }
 
-// isLabel reports whether a paragraph is a heading in disguise.
+// isLabel reports whether a paragraph is bold text used as a heading.
 func isLabel(s string) bool {
 	bold := strings.HasPrefix(s, "**") && strings.Count(s, "**") == 2 && strings.HasSuffix(strings.TrimRight(s, ":："), "**")
 	return bold && !endsSentence(s) && len(strings.Fields(s)) <= 6
 }
 
-// continues reports whether a paragraph leans on the one before it.
+// continues reports whether a paragraph depends on the one before it.
 func continues(s string) bool {
 	return refersBack().MatchString(s) && !aboutProject().MatchString(s) || strings.Contains(s, " above")
 }
 
-// leans reports whether a block means nothing without what came before it.
-func leans(b block) bool {
+// needsPrevious reports whether a block means nothing without what came before it.
+func needsPrevious(b block) bool {
 	pointsAhead := (endsInColon(b.text) || superseded().MatchString(b.text)) && announces().MatchString(b.text)
 	return b.kind == paragraph && pronoun().MatchString(b.text) && !aboutProject().MatchString(b.text) && !pointsAhead
 }
