@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"hearsay/review/match"
+	"hearsay/review/redact"
 )
 
 // ErasedText stands where erased words were.
@@ -27,11 +28,12 @@ type Secrets struct {
 
 // ParseSecrets checks the words that an admin named. No error repeats one.
 func ParseSecrets(words []string) (Secrets, error) {
+	marks := ErasedText + " " + redact.Mark
 	var named []string
 	for _, word := range words {
 		switch word = strings.TrimSpace(strings.TrimPrefix(word, "\uFEFF")); {
 		case word == "":
-		case utf8.RuneCountInString(word) < MinSecretChars || strings.Contains(ErasedText+" [redacted]", strings.ToLower(word)):
+		case utf8.RuneCountInString(word) < MinSecretChars || strings.Contains(marks, strings.ToLower(word)):
 			return Secrets{}, BadField("words", "Word %d is too short or too common to remove everywhere, so nothing was erased.", len(named)+1).
 				Try("Give at least %d characters, with some of the text around it if need be.", MinSecretChars)
 		case len(word) > MaxEvidenceBytes:

@@ -33,9 +33,6 @@ var Cursor = register(Harness{
 		}
 		status := field[string](p, "status")
 		e.NoExtraTurn = e.NoExtraTurn || field[int](p, "loop_count") > 0 || status == "aborted" || status == "error"
-		if quoted := field[string](p, claudeFields.Input); quoted != "" {
-			e.Input = json.RawMessage(quoted)
-		}
 	},
 	Sent: func(p Payload) bool { return field[string](p, "cursor_version") != "" },
 	Encode: func(_ string, a Answer) any {

@@ -51,6 +51,9 @@ func Read(name string, p Payload) *Event {
 		Transcript: text(f.Transcript), Source: text(f.Source), Prompt: text(f.Prompt), Tool: text(f.Tool), Input: p[f.Input],
 		NoExtraTurn: field[bool](p, f.ExtraTurn),
 	}
+	if quoted := text(f.Input); quoted != "" {
+		e.Input = json.RawMessage(quoted) // Some send the arguments as a string of JSON.
+	}
 	if h.Adjust != nil {
 		h.Adjust(p, e)
 	}

@@ -17,6 +17,8 @@ import (
 
 const (
 	maxInput = 32 << 20
+	// maxTask is how many bytes of a subagent's prompt are sent.
+	maxTask = 300
 	// maxTranscriptHead bounds the search for a fork's parent.
 	maxTranscriptHead = 1 << 20
 )
@@ -107,7 +109,9 @@ func (e *event) ownTool() bool {
 func (e *event) query(p client.Project) (query string, paths []string) {
 	if e.Moment == harness.Prompt {
 		if e.Subagent != "" {
-			return "", nil // A subagent's prompt was written by the model.
+			// The model wrote it, and may have pasted code after naming the task.
+			task, _, _ := strings.Cut(typedText(e.Prompt), "\n")
+			return review.ClipBytes(review.CleanQuery(task), maxTask), nil
 		}
 		return typedText(e.Prompt), nil
 	}

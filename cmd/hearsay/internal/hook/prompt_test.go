@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -27,8 +28,13 @@ func TestOnlyWhatAPersonTypedIsSent(t *testing.T) {
 			t.Errorf("%q was sent as %q, want %q", prompt, got, want)
 		}
 	}
-	b.fire(Codex, "UserPromptSubmit", `"agent_id":"child","prompt":"CONTENT"`)
-	if got := last(b.recalls).Query; got != "" {
-		t.Errorf("the model's prompt to a subagent was sent as %q", got)
+	for prompt, want := range map[string]string{
+		"Review the retry logic:\nfunc CONTENT() {}": "Review the retry logic:",
+		strings.Repeat("a", maxTask) + " CONTENT":    strings.Repeat("a", maxTask),
+	} {
+		b.fire(Codex, "UserPromptSubmit", fmt.Sprintf(`"agent_id":"child","prompt":%q`, prompt))
+		if got := last(b.recalls).Query; got != want {
+			t.Errorf("the model's prompt to a subagent was sent as %q", got)
+		}
 	}
 }
