@@ -45,8 +45,8 @@ bench: ## Measure recall, writes and pages
 	go test -count=1 -run '^$$' -bench Growth -benchtime 5x ./cmd/hearsay/internal/rulefile
 	go run ./e2e/bench $(BENCHFLAGS)
 
-eval: ## Score matching and recall
-	go run ./e2e/eval
+eval: ## Score matching and recall; DATA=DIR names another labelled set
+	go run ./e2e/eval $(if $(DATA),-data '$(DATA)') $(EVALFLAGS)
 
 screenshots: ## Redraw docs/images from the demo
 	e2e/tools.sh chromium

@@ -3,36 +3,50 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
+	"strings"
 	"text/tabwriter"
 )
 
+// A suite is a group of figures that -only can name.
+type suite struct {
+	name    string
+	measure func(*run) ([]figure, error)
+}
+
+var suites = []suite{
+	{"matching", measureMatching},
+	{"queries", measureQueries},
+	{"prompts", measurePrompts},
+}
+
+// A run is what the suites share.
+type run struct {
+	data *dataset
+	// mistakes takes each row that was judged wrongly.
+	mistakes io.Writer
+	// work is a temporary folder, and binary is built there by the first suite that serves.
+	work, binary string
+}
+
 func main() {
-	dir := flag.String("data", "../shared/data", "the `folder` that holds pairs.jsonl, claims.jsonl and queries.jsonl")
+	dir := flag.String("data", "e2e/eval/data", "the `folder` that holds pairs.jsonl, claims.jsonl, queries.jsonl and lessons.jsonl")
+	only := flag.String("only", "", "measure only the suite of this `name`: "+suiteNames())
 	verbose := flag.Bool("v", false, "also print each row that was judged wrongly")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "eval: unexpected argument %q; name the folder with -data\n", flag.Arg(0))
 		os.Exit(2)
 	}
-	if _, err := os.Stat(*dir); errors.Is(err, fs.ErrNotExist) && *dir == flag.Lookup("data").DefValue {
-		fmt.Printf("eval: skipped, because %s is absent. The labelled data is kept outside the repository; name its folder with -data.\n", *dir)
-		return
-	}
-	mistakes := io.Discard
+	r := &run{mistakes: io.Discard}
 	if *verbose {
-		mistakes = os.Stdout
+		r.mistakes = os.Stdout
 	}
-	figures, err := measure(*dir, mistakes)
+	figures, err := r.measure(*dir, *only)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
 		os.Exit(2)
@@ -42,25 +56,41 @@ func main() {
 	}
 }
 
+func suiteNames() string {
+	var names []string
+	for _, s := range suites {
+		names = append(names, s.name)
+	}
+	return strings.Join(names, ", ")
+}
+
 // A figure is one line of the report. One without a target is only for information.
 type figure struct {
 	name, value, baseline, target string
 	met                           bool
 }
 
-func measure(dir string, mistakes io.Writer) ([]figure, error) {
-	pairs, pairsErr := readRows[pair](filepath.Join(dir, "pairs.jsonl"))
-	claims, claimsErr := readRows[claim](filepath.Join(dir, "claims.jsonl"))
-	queries, queriesErr := readRows[query](filepath.Join(dir, "queries.jsonl"))
-	if err := errors.Join(pairsErr, claimsErr, queriesErr); err != nil {
+// measure runs the suite that only names, or all of them, on the data in dir.
+func (r *run) measure(dir, only string) (figures []figure, err error) {
+	chosen := slices.DeleteFunc(slices.Clone(suites), func(s suite) bool { return only != "" && s.name != only })
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no suite is named %q; choose one of %s", only, suiteNames())
+	}
+	if r.data, err = readDataset(dir); err != nil {
 		return nil, err
 	}
-	relevance, err := measureRelevance(claims, queries, mistakes)
-	if err != nil {
+	if r.work, err = os.MkdirTemp("", "hearsay-eval-"); err != nil {
 		return nil, err
 	}
-	figures := append(measurePairs(pairs, mistakes), measureFalseConflicts(claims, mistakes)...)
-	return append(figures, relevance...), nil
+	defer os.RemoveAll(r.work)
+	for _, s := range chosen {
+		more, err := s.measure(r)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.name, err)
+		}
+		figures = append(figures, more...)
+	}
+	return figures, nil
 }
 
 // report prints the figures and reports whether every target was met.
@@ -79,36 +109,6 @@ func report(out io.Writer, figures []figure) bool {
 	}
 	_ = table.Flush()
 	return allMet
-}
-
-// A row is one line of a data file.
-type row interface{ check() error }
-
-func readRows[T row](path string) ([]T, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	lines := bufio.NewScanner(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
-	lines.Buffer(nil, len(data)+1)
-	var rows []T
-	for n := 1; lines.Scan(); n++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
-		}
-		var r T
-		if err = json.Unmarshal(lines.Bytes(), &r); err == nil {
-			err = r.check()
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d: want one JSON object a line, in UTF-8: %w", path, n, err)
-		}
-		rows = append(rows, r)
-	}
-	if len(rows) == 0 {
-		return nil, fmt.Errorf("%s has no rows", path)
-	}
-	return rows, lines.Err()
 }
 
 // A share is so many out of so many.

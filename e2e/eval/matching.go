@@ -50,6 +50,10 @@ func parse(text string) *match.Form { return match.Parse(match.Statement{Text: t
 
 func isConflict(r match.Relation) bool { return r == match.Suspected || r == match.Definite }
 
+func measureMatching(r *run) ([]figure, error) {
+	return append(measurePairs(r.data.pairs, r.mistakes), measureFalseConflicts(r.data.claims, r.mistakes)...), nil
+}
+
 func measurePairs(pairs []pair, mistakes io.Writer) []figure {
 	var found, right, wronglyMerged, merged, noticed share
 	for _, p := range pairs {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -71,7 +70,8 @@ func (c *contest) ranking(name string) figure {
 	return figure{name: name, value: fmt.Sprintf("%.3f (%.2fx)", ours, ours/baseline), baseline: fmt.Sprintf("%.3f", baseline)}
 }
 
-func measureRelevance(claims []claim, queries []query, mistakes io.Writer) ([]figure, error) {
+func measureQueries(r *run) ([]figure, error) {
+	claims, queries, mistakes := r.data.claims, r.data.queries, r.mistakes
 	baseline, err := newFTS(claims)
 	if err != nil {
 		return nil, fmt.Errorf("build the FTS5 baseline: %w", err)
