@@ -41,7 +41,14 @@ var layers = []struct {
 	{"review", nil},
 	{"migrations", nil},
 	{"static", nil},
-	{"store", []string{"review", "migrations"}},
+	{"store/internal/db", []string{"review", "migrations"}},
+	{"store/internal/claims", []string{"review", "store/internal/db"}},
+	{"store/internal/lineage", []string{"review", "store/internal/db", "store/internal/claims"}},
+	{"store/backup", []string{"review", "migrations", "store/internal/db"}},
+	{"store/account", []string{"review", "store/internal"}},
+	{"store/report", []string{"review", "store/internal"}},
+	{"store/notify", []string{"review", "store/internal", "store/account"}},
+	{"store", []string{"review"}},
 	{"views", []string{"review"}},
 	{"web/wire", []string{"review"}},
 	{"web", []string{"views", "store", "review", "static"}},
@@ -108,6 +115,7 @@ func TestImportRulesRefuseTheWrongDirection(t *testing.T) {
 	for _, wrong := range [][2]string{
 		{"review/match", "hearsay/store"}, {"review", "os"}, {"store", "hearsay/web/wire"}, {"views", "hearsay/store"},
 		{"web/wire", "hearsay/store"}, {"web", "database/sql"}, {"web/api", "hearsay/cmd/hearsay"},
+		{"store/internal/db", "hearsay/store/internal/claims"}, {"store/report", "hearsay/store"}, {"store/account", "hearsay/store/notify"},
 	} {
 		if importFault(wrong[0], wrong[1]) == "" {
 			t.Errorf("%s may import %s", wrong[0], wrong[1])

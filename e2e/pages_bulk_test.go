@@ -8,12 +8,12 @@ import (
 )
 
 func TestAFloodIsSweptThroughAPreviewAndUndone(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	var ids []review.ClaimID
 	for i := range 20 {
 		ids = append(ids, o.write(o.writer, fmt.Sprintf("The worker pool has %d threads", 100+i)).Claim.ID)
 	}
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	awaitRows(b, 1)
 	b.AwaitText("#detail", "100 conflicts are open")
 	inspect(t, b, "flood")
@@ -39,10 +39,10 @@ func TestAFloodIsSweptThroughAPreviewAndUndone(t *testing.T) {
 }
 
 func TestTheRewordFormEditsAllThatAnAgentReads(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	id := o.write(o.writer, "Staging listens on port 6432", "why", "PgBouncer sits in front", "subject", "staging", "property", "port", "value", "6432",
 		"except", "the replica", "evidence", observed("hostname", "staging-db")).Claim.ID
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Open(o.URL + "/claims/" + string(id))
 	b.Press("e")
 	b.Await(`["text", "why", "except"].every(name => (document.querySelector("#reword-" + name).value = "", true))`)
@@ -51,7 +51,7 @@ func TestTheRewordFormEditsAllThatAnAgentReads(t *testing.T) {
 	inspect(t, b, "reword")
 	b.Click(`form:has(#reword-text) button[data-main]`)
 	b.AwaitText("h1", "7432")
-	got := o.writer.Recall(o.begin(o.writer, officeLedger), "staging port").Claims[0]
+	got := o.writer.Recall(o.begin(o.writer, ledgerRepo), "staging port").Claims[0]
 	if got.Value != "7432" || got.Why != "" || got.Except != "" || len(got.Evidence) != 0 || got.Subject != "staging" {
 		t.Fatalf("the agent gets %+v", got)
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 func TestOnAPhoneTheNextClaimOpensAtItsStatement(t *testing.T) {
-	o, _ := gatedOffice(t, 3)
-	b := o.browser(t, officeOwner)
+	o, _ := gatedFixture(t, 3)
+	b := o.browser(t, fixtureOwner)
 	b.Resize(390, 600)
 	b.Click("a[data-item]")
 	b.AwaitText("#detail.opened h1", unrelatedClaims[0])
@@ -27,9 +27,9 @@ func TestOnAPhoneTheNextClaimOpensAtItsStatement(t *testing.T) {
 }
 
 func TestTheScopeKeysStartFromTheChosenScope(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.write(o.writer, "Refunds settle overnight", "scope", "team")
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Press("s")
 	if err := chromedp.Do(b.Ctx, chromedp.KeyEvent(kb.ArrowLeft)); err != nil {
 		t.Fatal(err)
@@ -40,10 +40,10 @@ func TestTheScopeKeysStartFromTheChosenScope(t *testing.T) {
 }
 
 func TestASecondOwnersRetryKeepsWhatTheFirstSet(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.AddMember("billing", "otto@example.com", "owner")
 	id := o.write(o.writer, "Refunds settle overnight").Claim.ID
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Type("#decision-reason", "I checked the ledger")
 	b.Click("#decision summary")
 	b.Type("#decision-except_paths", "db/old/**")
@@ -59,12 +59,12 @@ func TestASecondOwnersRetryKeepsWhatTheFirstSet(t *testing.T) {
 }
 
 func TestTypedInputSurvivesTheAudiencePageWhichFollowsFiles(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	id := o.write(o.writer, "Migrations run in a transaction").Claim.ID
 	for session, file := range map[string]string{"on-db": "db/001.sql", "on-api": "api/routes.go", "on-web": "web/app.js"} {
-		o.reader.Call(http.MethodPost, "/recall", map[string]any{"session": session, "repo": officeLedger, "trigger": "tool", "paths": []string{file}}).Want(http.StatusOK)
+		o.reader.Call(http.MethodPost, "/recall", map[string]any{"session": session, "repo": ledgerRepo, "trigger": "tool", "paths": []string{file}}).Want(http.StatusOK)
 	}
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Type("#decision-reason", "I read the runner")
 	b.Click("#decision summary")
 	b.Type("#decision-paths", "nowhere/**")
@@ -90,8 +90,8 @@ func TestTypedInputSurvivesTheAudiencePageWhichFollowsFiles(t *testing.T) {
 }
 
 func TestOnesOwnRewordingKeepsItsRow(t *testing.T) {
-	o, _ := gatedOffice(t, 3)
-	b := o.browser(t, officeOwner)
+	o, _ := gatedFixture(t, 3)
+	b := o.browser(t, fixtureOwner)
 	b.Press("e")
 	b.Press("Always: ")
 	b.Click("form:has(#reword-text) [data-main]")
@@ -108,11 +108,11 @@ func TestOnesOwnRewordingKeepsItsRow(t *testing.T) {
 }
 
 func TestAConflictsOutcomesSayWhatTheyApprove(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	about := []any{"subject", "ledger", "property", "port", "value"}
 	first := o.write(o.writer, "The ledger listens on port 8080", append(about, "8080")...).Claim.ID
 	o.write(o.reader, "The ledger listens on port 9090", append(about, "9090")...)
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	for outcome, side := range map[review.Resolution]string{review.ResolveA: "A", review.ResolveBReplacesA: "B"} {
 		b.AwaitText(`label:has([value="`+string(outcome)+`"])`, side+" is approved for the repository")
 	}
@@ -123,11 +123,11 @@ func TestAConflictsOutcomesSayWhatTheyApprove(t *testing.T) {
 }
 
 func TestADiscountedConfirmationNoLongerLooksIndependent(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	for _, agent := range []*rig.Agent{o.writer, o.reader} {
 		o.write(agent, "The build requires JDK 17", "evidence", observed("java -version", "17"))
 	}
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.AwaitText("li:has([value=discount]) .badge", "Independent")
 	b.Click(`[value="discount"]`)
 	b.AwaitText("article .list .badge", "Discounted")
@@ -135,10 +135,10 @@ func TestADiscountedConfirmationNoLongerLooksIndependent(t *testing.T) {
 }
 
 func TestInsightsCountsUnreviewedClaimsAsWaiting(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.write(o.writer, unrelatedClaims[0])
 	o.write(o.writer, unrelatedClaims[1])
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Press("a")
 	b.AwaitText(".toast", "Approved")
 	b.Press("u")
@@ -148,7 +148,7 @@ func TestInsightsCountsUnreviewedClaimsAsWaiting(t *testing.T) {
 }
 
 // importLines imports a file of n unrelated lines.
-func (o *office) importLines(n int) {
+func (o *fixture) importLines(n int) {
 	var claims []map[string]any
 	for i := range n {
 		word := func(prefix string) string { return prefix + string(rune('a'+i/26)) + string(rune('a'+i%26)) + "x" }
@@ -156,13 +156,13 @@ func (o *office) importLines(n int) {
 			"text": word("zq") + " " + word("vk") + " " + word("wj"), "imported_from": map[string]any{"path": "AGENTS.md", "line": i + 1},
 		})
 	}
-	o.writer.Call(http.MethodPost, "/imports", map[string]any{"session": "import", "repo": officeLedger, "path": "AGENTS.md", "claims": claims}).Want(http.StatusCreated)
+	o.writer.Call(http.MethodPost, "/imports", map[string]any{"session": "import", "repo": ledgerRepo, "path": "AGENTS.md", "claims": claims}).Want(http.StatusCreated)
 }
 
 func TestTicksOnAFilesLinesSurvivePaging(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.importLines(53)
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Click(`#lines li [name="claim"]`)
 	b.Type("#batch-reason", "Both are out of date")
 	b.Click(`#lines .pager [value="2"]`)
@@ -177,10 +177,10 @@ func TestTicksOnAFilesLinesSurvivePaging(t *testing.T) {
 }
 
 func TestTheSecondOwnerOfAFileIsToldWhoDecided(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.AddMember("billing", "otto@example.com", "owner")
 	o.importLines(3)
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Type("#batch-reason", "I read them all")
 	value := func(name string) string {
 		return rig.Eval[string](b, `document.querySelector("#lines [name=`+name+`]").value`)

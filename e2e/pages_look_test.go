@@ -137,17 +137,17 @@ func TestEmptyPagesAreAccessibleAndFit(t *testing.T) {
 }
 
 func TestAwkwardTextNeitherRunsNorBreaksALayout(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	const markup = `<img src="/x" onerror="document.title='ran'"><script>document.title='ran'</script>`
 	long := strings.Repeat("W", 2000)
 	evidence := []review.Evidence{{Command: markup, Output: strings.Repeat("0123456789abcdef", 480), WouldDiffer: long[:200]}}
 	about := []any{"subject", long[:300], "property", markup, "evidence", evidence, "why", "\u202Eهذا نص من اليمين إلى اليسار " + markup, "value"}
 	id := o.write(o.writer, long, append(about, long[:300])...).Claim.ID
 	o.write(o.reader, "يتطلب البناء JDK 17 "+markup, append(about, markup)...)
-	o.reader.Call(http.MethodPut, "/sessions/"+long[:400], map[string]string{"repo": officeLedger, "branch": long[:300]}).Want(http.StatusOK)
+	o.reader.Call(http.MethodPut, "/sessions/"+long[:400], map[string]string{"repo": ledgerRepo, "branch": long[:300]}).Want(http.StatusOK)
 	o.reader.Recall(long[:400], markup+" JDK 17 "+long)
 
-	b, claim := o.browser(t, officeOwner), "/claims/"+string(id)
+	b, claim := o.browser(t, fixtureOwner), "/claims/"+string(id)
 	for _, s := range []stop{
 		{"queue", "/queue", nil}, {"claim", claim, nil}, {"audience", claim + "/audience", nil}, {"trace", claim + "/trace", nil},
 		{"session", claim + "/audience", []string{"WWW…"}}, {"library", "/claims", nil}, {"subject", "/subjects?name=" + long[:300], nil},

@@ -19,10 +19,10 @@ var unrelatedClaims = []string{
 	"Preview deployments sleep when idle",
 }
 
-// gatedOffice has n claims waiting at the repository gate.
-func gatedOffice(t *testing.T, n int) (*office, []review.ClaimID) {
+// gatedFixture has n claims waiting at the repository gate.
+func gatedFixture(t *testing.T, n int) (*fixture, []review.ClaimID) {
 	t.Helper()
-	o := newOffice(t)
+	o := newFixture(t)
 	o.Admin("policy", "billing", "repo_gate=review")
 	var ids []review.ClaimID
 	for _, text := range unrelatedClaims[:n] {
@@ -31,7 +31,7 @@ func gatedOffice(t *testing.T, n int) (*office, []review.ClaimID) {
 	return o, ids
 }
 
-func (o *office) count(ids []review.ClaimID, state review.State) int {
+func (o *fixture) count(ids []review.ClaimID, state review.State) int {
 	return len(slices.DeleteFunc(slices.Clone(ids), func(id review.ClaimID) bool { return o.state(id) != state }))
 }
 
@@ -46,8 +46,8 @@ func awaitOpen(b *rig.Browser, row int) {
 }
 
 func TestQueueOfTenIsClearedByKeyboardAlone(t *testing.T) {
-	o, ids := gatedOffice(t, 10)
-	b := o.browser(t, officeOwner)
+	o, ids := gatedFixture(t, 10)
+	b := o.browser(t, fixtureOwner)
 	awaitRows(b, 10)
 
 	b.Press("?")
@@ -79,8 +79,8 @@ func TestQueueOfTenIsClearedByKeyboardAlone(t *testing.T) {
 }
 
 func TestHeldKeyAndDoubleClickEachDecideOneItem(t *testing.T) {
-	o, ids := gatedOffice(t, 5)
-	b := o.browser(t, officeOwner)
+	o, ids := gatedFixture(t, 5)
+	b := o.browser(t, fixtureOwner)
 	for _, repeat := range []bool{false, true, true, true} {
 		down := input.DispatchKeyEventParams{Type: "keyDown", Key: "a", Text: "a", AutoRepeat: &repeat}
 		if _, err := chromedp.Call(b.Ctx, input.DispatchKeyEvent, down); err != nil {
@@ -103,8 +103,8 @@ func TestHeldKeyAndDoubleClickEachDecideOneItem(t *testing.T) {
 }
 
 func TestNewItemsAreAnnouncedAndMoveNoRow(t *testing.T) {
-	o, _ := gatedOffice(t, 3)
-	b := o.browser(t, officeOwner)
+	o, _ := gatedFixture(t, 3)
+	b := o.browser(t, fixtureOwner)
 	for _, text := range unrelatedClaims[3:6] {
 		o.write(o.writer, text)
 	}
@@ -117,8 +117,8 @@ func TestNewItemsAreAnnouncedAndMoveNoRow(t *testing.T) {
 }
 
 func TestBulkAndSnoozeByKeyboard(t *testing.T) {
-	o, ids := gatedOffice(t, 4)
-	b := o.browser(t, officeOwner)
+	o, ids := gatedFixture(t, 4)
+	b := o.browser(t, fixtureOwner)
 	b.Press("h\r")
 	awaitRows(b, 3)
 	b.AwaitText(".tabs", "Snoozed 1")

@@ -20,15 +20,15 @@ func wantAbsent(t *testing.T, b *rig.Browser, part string) {
 }
 
 func TestOnlyMisledSessionsAreBlamed(t *testing.T) {
-	o := newOffice(t, "--rate-limit", "0")
+	o := newFixture(t, "--rate-limit", "0")
 	id := o.write(o.writer, "The build requires JDK 21").Claim.ID
-	o.reader.Begin("misled", officeLedger)
+	o.reader.Begin("misled", ledgerRepo)
 	o.reader.Recall("misled", jdkQuery)
 	o.reader.Call(http.MethodPut, "/sessions/misled", map[string]any{"commits": []string{"abc1234"}}).Want(http.StatusOK)
 	o.reader.Call(http.MethodPut, "/sessions/forked", map[string]any{"start": "fork", "parent": "misled", "commits": []string{"def5678"}}).Want(http.StatusOK)
-	o.SignIn(officeOwner).Decide(id, "revoke", "reason", "Production runs 17", "correction", "The build requires JDK 17")
+	o.SignIn(fixtureOwner).Decide(id, "revoke", "reason", "Production runs 17", "correction", "The build requires JDK 17")
 	for i := range 22 {
-		o.reader.Begin(fmt.Sprint("warned-", i), officeLedger)
+		o.reader.Begin(fmt.Sprint("warned-", i), ledgerRepo)
 		o.reader.Recall(fmt.Sprint("warned-", i), jdkQuery)
 	}
 
@@ -56,18 +56,18 @@ func TestOnlyMisledSessionsAreBlamed(t *testing.T) {
 }
 
 func TestReinstatingWithdrawsTheCorrectionUnlessItIsKept(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	id := o.write(o.writer, "The build requires JDK 21").Claim.ID
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	for _, keep := range []bool{false, true} {
-		o.SignIn(officeOwner).Decide(id, "revoke", "reason", "Production runs 17", "correction", "The build requires JDK 17")
+		o.SignIn(fixtureOwner).Decide(id, "revoke", "reason", "Production runs 17", "correction", "The build requires JDK 17")
 		b.Open(o.URL + "/claims/" + string(id))
 		if keep {
 			b.Click(`[name="keep_correction"]`)
 		}
 		b.Click(`[value="reinstate"]`)
 		b.AwaitText(".toast", "Reinstated")
-		got := o.reader.Recall(o.begin(o.reader, officeLedger), jdkQuery).Context
+		got := o.reader.Recall(o.begin(o.reader, ledgerRepo), jdkQuery).Context
 		if strings.Contains(got, "JDK 17") != keep || strings.Contains(got, "disputed") != keep || !strings.Contains(got, "JDK 21") {
 			t.Fatalf("with the box ticked %v, a session gets:\n%s", keep, got)
 		}
@@ -76,12 +76,12 @@ func TestReinstatingWithdrawsTheCorrectionUnlessItIsKept(t *testing.T) {
 }
 
 func TestAReplacedClaimIsRevokedFromItsPage(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	id := o.write(o.writer, "The build requires JDK 21").Claim.ID
-	o.reader.Recall(o.begin(o.reader, officeLedger), jdkQuery)
+	o.reader.Recall(o.begin(o.reader, ledgerRepo), jdkQuery)
 	o.write(o.writer, "The build requires JDK 17", "supersedes", id)
 
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Open(o.URL + "/claims/" + string(id))
 	b.Press("r")
 	b.Type("#revoke-reason", "It never needed 21")
@@ -94,15 +94,15 @@ func TestAReplacedClaimIsRevokedFromItsPage(t *testing.T) {
 }
 
 func TestTheQueueSaysWhichPinsDoNotFit(t *testing.T) {
-	o := newOffice(t, "--rate-limit", "0")
-	owner := o.SignIn(officeOwner)
+	o := newFixture(t, "--rate-limit", "0")
+	owner := o.SignIn(fixtureOwner)
 	for _, text := range []string{"Squash before merging", "Money is an integer of cents", "Never log card numbers"} {
 		owner.Decide(o.write(o.writer, text, "kind", "rule").Claim.ID, "approve")
 	}
 	o.write(o.writer, "The build requires JDK 21")
-	o.reader.Call(http.MethodPost, "/recall", map[string]any{"session": o.begin(o.reader, officeLedger), "trigger": "start", "max_bytes": 520}).Want(http.StatusOK)
+	o.reader.Call(http.MethodPost, "/recall", map[string]any{"session": o.begin(o.reader, ledgerRepo), "trigger": "start", "max_bytes": 520}).Want(http.StatusOK)
 
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.AwaitText("#left-out", "2 pinned claims do not fit")
 	b.Click("#left-out summary")
 	b.AwaitText("#left-out", "Squash before merging")

@@ -13,15 +13,15 @@ import (
 )
 
 func TestOwnerApprovesRevokesAndReinstatesInTheBrowser(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	const query = "which JDK does the build need?"
 	id := o.write(o.writer, "The build requires JDK 17", "scope", "team", "evidence", observed("java -version", "openjdk 17.0.15")).Claim.ID
-	o.reader.Begin("shop-session", officeShop)
-	if o.given(officeShop, query, id) {
+	o.reader.Begin("shop-session", shopRepo)
+	if o.given(shopRepo, query, id) {
 		t.Fatal("the claim reached another repository before anyone approved it")
 	}
 
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.AwaitText("#detail", "The build requires JDK 17")
 	b.AwaitText("#detail .terminal", "openjdk 17.0.15")
 	b.Click("#audience header a")
@@ -33,7 +33,7 @@ func TestOwnerApprovesRevokesAndReinstatesInTheBrowser(t *testing.T) {
 	b.AwaitText(`#gate [value="approve"]`, "Approve for 2 repositories")
 	b.Click(`#gate [value="approve"]`)
 	b.AwaitText(".toast", "Approved")
-	if !o.given(officeShop, query, id) {
+	if !o.given(shopRepo, query, id) {
 		t.Fatal("the approved claim did not reach the team's other repository")
 	}
 
@@ -43,13 +43,13 @@ func TestOwnerApprovesRevokesAndReinstatesInTheBrowser(t *testing.T) {
 	b.Type("#revoke-reason", "Production moved to 21")
 	b.Click(".more .danger")
 	b.AwaitText(".toast", "Revoked")
-	if o.given(officeShop, query, id) {
+	if o.given(shopRepo, query, id) {
 		t.Fatal("the revoked claim is still given")
 	}
 
 	b.Click(`[value="reinstate"]`)
 	b.AwaitText(".toast", "Reinstated")
-	if !o.given(officeShop, query, id) {
+	if !o.given(shopRepo, query, id) {
 		t.Fatal("the reinstated claim did not come back")
 	}
 	wantQuietConsole(t, b)
@@ -82,11 +82,11 @@ func TestFirstStartFromTheLinkToAWorkingCurlLine(t *testing.T) {
 }
 
 func TestApprovingWorksWithoutJavaScript(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	id := o.write(o.writer, "Invoices are rounded half to even").Claim.ID
 	b := rig.Chromium(t)
 	b.DisableScripts()
-	b.SignIn(o.Admin("link", officeOwner))
+	b.SignIn(o.Admin("link", fixtureOwner))
 	b.Await(`!window.htmx`)
 
 	b.Click(`[name="scope"][value="team"]`)
@@ -101,7 +101,7 @@ func TestApprovingWorksWithoutJavaScript(t *testing.T) {
 }
 
 func TestOrganisationScopeDemandsItsRequirements(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.Admin("person", "add", "ada@example.com", "--admin")
 	id := o.write(o.writer, "Artifacts are signed with cosign", "scope", "org", "evidence", observed("cosign verify app", "Verified OK")).Claim.ID
 	b := o.browser(t, "ada@example.com")
@@ -116,7 +116,7 @@ func TestOrganisationScopeDemandsItsRequirements(t *testing.T) {
 		t.Fatalf("the claim is %s without its requirements", state)
 	}
 
-	b.Type("#decision-owner", officeOwner)
+	b.Type("#decision-owner", fixtureOwner)
 	rig.Eval[bool](b, fmt.Sprintf(`(e => (e.value = %q, e.dispatchEvent(new Event("change", {bubbles: true}))))(document.querySelector("#decision-expires_on"))`,
 		time.Now().AddDate(0, 3, 0).Format(time.DateOnly)))
 	b.Await(`!document.querySelector(".requirements .unmet")`)
@@ -128,8 +128,8 @@ func TestOrganisationScopeDemandsItsRequirements(t *testing.T) {
 }
 
 func TestEachConflictOutcomeByKeyboard(t *testing.T) {
-	o := newOffice(t)
-	b := o.browser(t, officeOwner)
+	o := newFixture(t)
+	b := o.browser(t, fixtureOwner)
 	for i, want := range [][2]review.State{
 		{review.Approved, review.Revoked}, {review.Revoked, review.Approved},
 		{review.Approved, review.Superseded}, {review.Superseded, review.Approved},
@@ -163,10 +163,10 @@ func TestEachConflictOutcomeByKeyboard(t *testing.T) {
 }
 
 func TestSecondReviewerIsToldAndKeepsTheirReason(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.AddMember("billing", "otto@example.com", "owner")
 	id := o.write(o.writer, "Refunds settle overnight").Claim.ID
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	b.Type("#decision-reason", "I checked the ledger")
 
 	o.SignIn("otto@example.com").Decide(id, "reject", "reason", "They settle hourly").Want(http.StatusSeeOther)
@@ -180,10 +180,10 @@ func TestSecondReviewerIsToldAndKeepsTheirReason(t *testing.T) {
 }
 
 func TestExpiredSignInLeavesThePageInsteadOfFillingAFragment(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.write(o.writer, "Refunds settle overnight")
 	o.write(o.writer, "Invoices are rounded half to even")
-	b := o.browser(t, officeOwner)
+	b := o.browser(t, fixtureOwner)
 	rig.Eval[bool](b, `fetch("/signout", {method: "POST"}).then(r => r.ok)`)
 
 	b.Press("j")

@@ -9,7 +9,7 @@ import (
 	"hearsay/review"
 )
 
-func (o *office) teamOf(t *testing.T, key string) string {
+func (o *fixture) teamOf(t *testing.T, key string) string {
 	t.Helper()
 	for line := range strings.Lines(o.Admin("repo", "list")) {
 		if fields := strings.Fields(line); fields[0] == key {
@@ -22,18 +22,18 @@ func (o *office) teamOf(t *testing.T, key string) string {
 func reload(b *rig.Browser) { rig.Eval[bool](b, `(setTimeout(() => location.reload()), true)`) }
 
 func TestMovingOrMergingARepositoryShowsWhatGoesAndAsks(t *testing.T) {
-	o := newOffice(t)
+	o := newFixture(t)
 	o.AddTeam("search", "example.com/acme/index")
 	o.AddMember("search", "sam@example.com", "owner")
 	o.Admin("person", "add", "ada@example.com", "--admin")
 	o.write(o.writer, "Refunds settle overnight")
 	rule := o.write(o.writer, "Deploys freeze on Fridays").Claim.ID
-	o.SignIn(officeOwner).Decide(rule, "approve", "scope", "team", "reason", "Agreed").Want(http.StatusSeeOther)
+	o.SignIn(fixtureOwner).Decide(rule, "approve", "scope", "team", "reason", "Agreed").Want(http.StatusSeeOther)
 	b := o.browser(t, "ada@example.com")
 
 	b.Open(o.URL + "/settings/repos")
 	b.Type("#repo-team", "search")
-	b.Type("#repo-repo", officeLedger+"\r")
+	b.Type("#repo-repo", ledgerRepo+"\r")
 	b.AwaitText("#move", "1 live claim and 2 sessions go with it")
 	b.AwaitText("#move", "1 team-wide claim stays with billing")
 	if team := o.teamOf(t, "example.com/acme/ledger"); team != "billing" {
@@ -50,7 +50,7 @@ func TestMovingOrMergingARepositoryShowsWhatGoesAndAsks(t *testing.T) {
 	b.AwaitText("#move", "This moves it to billing")
 	b.Click("#move a")
 
-	b.Type("#alias-repo", officeShop+"\r")
+	b.Type("#alias-repo", shopRepo+"\r")
 	b.AwaitText("#move", "cannot be undone")
 	if o.teamOf(t, "example.com/acme/shop") != "billing" {
 		t.Fatal("the repository was merged before anyone confirmed")
@@ -61,7 +61,7 @@ func TestMovingOrMergingARepositoryShowsWhatGoesAndAsks(t *testing.T) {
 		t.Fatal("the repository was not merged")
 	}
 
-	for _, command := range [][]string{{"add", officeLedger, "--team", "billing"}, {"alias", "example.com/acme/index", officeLedger}} {
+	for _, command := range [][]string{{"add", ledgerRepo, "--team", "billing"}, {"alias", "example.com/acme/index", ledgerRepo}} {
 		if out := o.Admin(append([]string{"repo"}, command...)...); !strings.Contains(out, "1 live claim and 2 sessions go with it") {
 			t.Errorf("repo %s does not say what it moved:\n%s", command[0], out)
 		}
@@ -69,8 +69,8 @@ func TestMovingOrMergingARepositoryShowsWhatGoesAndAsks(t *testing.T) {
 }
 
 func TestReloadingANewTokenOrLinkMakesNoSecond(t *testing.T) {
-	o := newOffice(t)
-	b := o.browser(t, officeOwner)
+	o := newFixture(t)
+	b := o.browser(t, fixtureOwner)
 	b.Open(o.URL + "/me")
 	b.Click(`[name="read_only"]`)
 	b.Type("#token-agent", "auditor\r")
@@ -92,16 +92,16 @@ func TestReloadingANewTokenOrLinkMakesNoSecond(t *testing.T) {
 }
 
 func TestAMistypedLoginCodeIsNotApproved(t *testing.T) {
-	o := newOffice(t)
-	b := o.browser(t, officeOwner)
+	o := newFixture(t)
+	b := o.browser(t, fixtureOwner)
 	b.Open(o.URL + "/device")
 	b.Type("#device-code", string(review.LoginCodeOf("no terminal has this"))+"\r")
 	b.AwaitText(".fault", "No terminal is waiting with this code")
 }
 
 func TestAPolicyErrorNamesTheFieldAsThePageDoes(t *testing.T) {
-	o := newOffice(t)
-	b := o.browser(t, officeOwner)
+	o := newFixture(t)
+	b := o.browser(t, fixtureOwner)
 	b.Open(o.URL + "/settings/teams")
 	b.Click("tbody a")
 	b.Type("#policy-confirmations_needed", "x\r")
@@ -112,8 +112,8 @@ func TestAPolicyErrorNamesTheFieldAsThePageDoes(t *testing.T) {
 }
 
 func TestTheWriteFormSaysWhatItReplacedAndTheLibraryFindsIt(t *testing.T) {
-	o := newOffice(t)
-	b := o.browser(t, officeOwner)
+	o := newFixture(t)
+	b := o.browser(t, fixtureOwner)
 	for _, step := range [][2]string{{"1.8", "as a candidate"}, {"1.9", "It replaces your earlier claim"}} {
 		b.Open(o.URL + "/claims/new?subject=terraform")
 		b.Type("#write-text", "Terraform is pinned to "+step[0])

@@ -13,7 +13,7 @@ func TestSingleSignOnAgainstARealProvider(t *testing.T) {
 	node, provider := rig.Need(t, "sudo apt-get install nodejs", "node"), rig.NeedNPM(t, "oidc-provider")
 	// Another host name keeps the provider's cookies apart, as they are in use.
 	issuer := "http://" + strings.Replace(rig.FreeAddr(t), "127.0.0.1", "localhost", 1)
-	o := newOffice(t, "--oidc-issuer", issuer, "--oidc-client-id", "hearsay", "--oidc-client-secret", "example-secret",
+	o := newFixture(t, "--oidc-issuer", issuer, "--oidc-client-id", "hearsay", "--oidc-client-secret", "example-secret",
 		"--oidc-allowed-domain", "example.com")
 
 	// The provider is not running yet.

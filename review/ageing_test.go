@@ -40,13 +40,13 @@ func TestTheDigestFollowsLocalTime(t *testing.T) {
 
 func TestASkippedProbeClearsNothing(t *testing.T) {
 	c := &Claim{Words: Words{Grounds: Grounds{Checks: []Check{{}}, Evidence: []Evidence{{URL: "https://example.com", Quote: "x"}}}}}
-	var last *Checkup
+	var last *CheckRun
 	for i, step := range []struct {
 		source Result
 		stale  bool
 	}{{Skipped, false}, {Failed, true}, {Skipped, true}, {Skipped, true}, {Passed, false}} {
 		findings, next, err := c.Examined("findings", []Finding{{Probe{ProbeCheck, 0}, Passed}, {Probe{ProbeSource, 0}, step.source}}, last)
-		if c.Standing, last = next, (&Checkup{Findings: findings}); err != nil || c.Has(Stale) != step.stale {
+		if c.Standing, last = next, (&CheckRun{Findings: findings}); err != nil || c.Has(Stale) != step.stale {
 			t.Fatalf("run %d: stale is %v: %v", i, c.Has(Stale), err)
 		}
 	}

@@ -13,7 +13,7 @@ type Reader struct {
 	Blind bool
 	// Files are the paths that a recall named.
 	Files []string
-	// Reached holds the Lines that the session was given before they were held.
+	// Reached holds the BreakerKeys that the session was given before they were held.
 	Reached map[ClaimID]bool
 }
 
@@ -49,7 +49,7 @@ func (d *Directory) Admit(r Reader, c *Claim, now time.Time) Admission {
 
 // KeptFrom reports whether a hold on the claim applies to this session.
 func (r Reader) KeptFrom(c *Claim) bool {
-	return c.Has(Held) && c.Author != r.Person.ID && !r.Reached[c.Line]
+	return c.Has(Held) && c.Author != r.Person.ID && !r.Reached[c.BreakerKey]
 }
 
 // Reaches reports whether the claim, at the given scope, is for this person's
@@ -103,7 +103,7 @@ func (c *Claim) placedIn(scope Scope, r *Repo) bool {
 // Overlap reports whether one session could be given both claims, counting
 // what b still asks for.
 func (d *Directory) Overlap(a, b *Claim) bool {
-	as, bs := a.Scope, b.Prospect()
+	as, bs := a.Scope, b.MatchScope()
 	switch {
 	case !a.PathsOverlap(b.Bounds):
 		return false

@@ -16,9 +16,9 @@ const (
 	maxLimitDoubles = 20
 )
 
-// Spread counts the sessions, other than the author's, that a claim and its
+// BreakerCount counts the sessions, other than the author's, that a claim and its
 // predecessors have reached.
-type Spread struct {
+type BreakerCount struct {
 	// Sessions and Repos count within the BreakerWindow.
 	Sessions, Repos int
 	Total           int
@@ -30,10 +30,10 @@ func (c *Claim) UnderBreaker() bool {
 }
 
 // Limits is the spread at which the claim is held. Each release doubles it.
-func (d *Directory) Limits(c *Claim) Spread {
+func (d *Directory) Limits(c *Claim) BreakerCount {
 	team := d.Team(c.Team)
 	doubles := min(c.Releases, maxLimitDoubles)
-	return Spread{
+	return BreakerCount{
 		Sessions: cmp.Or(team.Policy.BreakerLimit, team.LearnedLimit, leastLimit) << doubles,
 		Repos:    team.Policy.BreakerRepos << doubles,
 		Total:    team.Policy.BreakerTotal << doubles,
@@ -41,7 +41,7 @@ func (d *Directory) Limits(c *Claim) Spread {
 }
 
 // Trip names the limit that the spread has reached, or "".
-func (s Spread) Trip(limits Spread) Trip {
+func (s BreakerCount) Trip(limits BreakerCount) Trip {
 	switch {
 	case s.Sessions >= limits.Sessions:
 		return TripHourly
@@ -55,8 +55,8 @@ func (s Spread) Trip(limits Spread) Trip {
 
 // Ceiling is the most that a claim given to total sessions can have spread.
 // While that trips nothing, the window need not be counted.
-func (c *Claim) Ceiling(total int) Spread {
-	s := Spread{Sessions: total, Repos: total, Total: total}
+func (c *Claim) Ceiling(total int) BreakerCount {
+	s := BreakerCount{Sessions: total, Repos: total, Total: total}
 	if c.Scope == ScopeRepo {
 		s.Repos = min(total, 1+len(c.Repos))
 	}

@@ -88,14 +88,14 @@ func (d *Directory) InBulk(p *Person, c *Claim, action Action, reason string, no
 	}
 	current := *c
 	current.State = d.StateAt(c, now)
-	_, err := d.Decide(p, &current, BulkVerdict(BulkStep{Action: action}, reason), now)
+	_, err := d.Decide(p, &current, BulkInput(BulkStep{Action: action}, reason), now)
 	return action, err
 }
 
-// BulkVerdict is a step as a decision on its claim. In bulk a claim is approved
+// BulkInput is a step as a decision on its claim. In bulk a claim is approved
 // only for its repository, since a wide claim deserves a look.
-func BulkVerdict(step BulkStep, reason string) Verdict {
-	v := Verdict{Action: step.Action, Reason: reason, Confirmation: step.Target}
+func BulkInput(step BulkStep, reason string) DecisionInput {
+	v := DecisionInput{Action: step.Action, Reason: reason, Confirmation: step.Target}
 	if step.Action == ActionApprove {
 		v.Scope = ScopeRepo
 	}

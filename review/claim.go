@@ -33,8 +33,8 @@ type Claim struct {
 	Source Moment
 	// Family is shared by a claim's rewordings, which count as one in lineage.
 	Family ClaimID
-	// Line is shared by a claim's successors, which count as one in the breaker.
-	Line ClaimID
+	// BreakerKey is shared by a claim's successors, which count as one in the breaker.
+	BreakerKey ClaimID
 
 	BasedOn []ClaimID
 	// Supersedes is the claim that this one replaced, or asked to replace.
@@ -62,7 +62,9 @@ type Words struct {
 
 // Notes qualify a statement.
 type Notes struct {
-	Topics          []string `json:"topics,omitempty"`
+	Topics []string `json:"topics,omitempty"`
+	// Cues say when the claim matters. They are indexed and not delivered.
+	Cues            []string `json:"cues,omitempty"`
 	AgainstDefault  bool     `json:"against_default,omitempty"`
 	AppliesTo       string   `json:"applies_to,omitempty"`
 	Except          string   `json:"except,omitempty"`
@@ -189,10 +191,10 @@ func (s *Standing) Sought() Scope {
 	return s.Scope
 }
 
-// Prospect is the audience in which writes meet the claim: the one that it has
+// MatchScope is the audience in which writes meet the claim: the one that it has
 // or asks for, but not past its team until an admin agrees. Otherwise merely
 // asking for org would let every team guess its value and dispute it.
-func (s *Standing) Prospect() Scope {
+func (s *Standing) MatchScope() Scope {
 	if s.Scope == ScopeOrg {
 		return ScopeOrg
 	}
@@ -204,10 +206,10 @@ func (s *Standing) Roams() bool {
 	return s.Private() || s.Sought().Wider(ScopeRepo) || len(s.Repos) > 0
 }
 
-// AsRequested is a copy of the claim with its Prospect granted.
+// AsRequested is a copy of the claim with its MatchScope granted.
 func (c *Claim) AsRequested() *Claim {
 	wider := *c
-	wider.Scope = c.Prospect()
+	wider.Scope = c.MatchScope()
 	return &wider
 }
 

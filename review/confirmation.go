@@ -137,5 +137,5 @@ func (d *Directory) Restated(c, draft *Claim, independent bool, now time.Time) S
 func (d *Directory) OpenQuestion(r Reader, c *Claim, filed bool, own []Confirmation, now time.Time) bool {
 	q := c.Question()
 	return c.AwaitsWitnesses() && d.StateAt(c, now).Live() && q.Subject != "" && q.Property != "" && c.Value != "" && !filed &&
-		c.Author != r.Person.ID && r.Person.In(c.Team) && d.Reaches(c, c.Prospect(), r.Person, r.Repo) && d.Witnesses(c, own) == 0
+		c.Author != r.Person.ID && r.Person.In(c.Team) && d.Reaches(c, c.MatchScope(), r.Person, r.Repo) && d.Witnesses(c, own) == 0
 }

@@ -159,7 +159,7 @@ func (d *Directory) uphold(p *Person, winner, loser *Claim, reason string, now t
 		if winner.Scope.Wider(scope) || scope == ScopeTeam && scope != winner.Scope && winner.Team != loser.Team {
 			continue
 		}
-		if s, err := d.grant(p, winner, Verdict{Action: ActionApprove, Scope: scope, Reason: reason}, now); err == nil {
+		if s, err := d.grant(p, winner, DecisionInput{Action: ActionApprove, Scope: scope, Reason: reason}, now); err == nil {
 			if winner.Asked(AskWider) {
 				s.seek()
 			}
@@ -181,7 +181,7 @@ func (d *Directory) separate(p *Person, a, b *Claim, s Settlement, now time.Time
 		}
 		next.Bounds = *bounds
 		if c.Scope.Shared() && Widened(&c.Standing, &next.Standing) {
-			s, err := d.grant(p, c, Verdict{Action: ActionScope, Bounds: bounds, Reason: s.Reason}, now)
+			s, err := d.grant(p, c, DecisionInput{Action: ActionScope, Bounds: bounds, Reason: s.Reason}, now)
 			next.Standing = s
 			return &next, err
 		}

@@ -40,8 +40,8 @@ var actions = []Action{
 	ActionRelease, ActionReword, ActionPin, ActionUnpin, ActionAssign, ActionDiscount, ActionMerge, ActionPropose,
 }
 
-// Verdict is a decision as a person submitted it. Fields left zero change nothing.
-type Verdict struct {
+// DecisionInput is a decision as a person submitted it. Fields left zero change nothing.
+type DecisionInput struct {
 	Action Action
 	// Version is the version that the person was looking at.
 	Version int
@@ -69,7 +69,7 @@ type Verdict struct {
 }
 
 // Clean redacts and checks what the person typed.
-func (v *Verdict) Clean() error {
+func (v *DecisionInput) Clean() error {
 	err := FirstError(
 		OneOf("action", v.Action, with(actions, ActionUndo)),
 		CleanField("reason", &v.Reason, MaxTextChars),
@@ -152,24 +152,24 @@ func (a Action) fits(c *Claim, state State) bool {
 	}
 }
 
-// Ruling is what a verdict does: the claim's next standing, and any claim that
+// DecisionResult is what a decision does: the claim's next standing, and any claim that
 // it makes. The store gives Next its id and links the two.
-type Ruling struct {
+type DecisionResult struct {
 	Standing Standing
 	// Next is a correction or a rewording.
 	Next *Claim
 }
 
-// Decide applies a person's verdict to a claim whose expiry, if due, has been
+// Decide applies a person's decision to a claim whose expiry, if due, has been
 // recorded. The caller has checked entitlement and the version.
-func (d *Directory) Decide(p *Person, c *Claim, v Verdict, now time.Time) (Ruling, error) {
+func (d *Directory) Decide(p *Person, c *Claim, v DecisionInput, now time.Time) (DecisionResult, error) {
 	if !v.Action.fits(c, c.State) {
-		return Ruling{}, BadField("action", "You cannot %s this claim, which is %s.", v.Action, c.State).Try("Reload the page to see what can be done.")
+		return DecisionResult{}, BadField("action", "You cannot %s this claim, which is %s.", v.Action, c.State).Try("Reload the page to see what can be done.")
 	}
 	if v.Reason == "" && (v.Action == ActionRevoke || v.Action == ActionHold) {
-		return Ruling{}, BadField("reason", "To %s a claim, give a reason.", v.Action).Try("Say what is wrong; the people affected will read it.")
+		return DecisionResult{}, BadField("reason", "To %s a claim, give a reason.", v.Action).Try("Say what is wrong; the people affected will read it.")
 	}
-	r := Ruling{Standing: c.Standing}
+	r := DecisionResult{Standing: c.Standing}
 	s := &r.Standing
 	var err error
 	switch v.Action {
@@ -229,8 +229,8 @@ func (c *Claim) MergeTarget() ClaimID {
 	return ""
 }
 
-// assign applies the verdict's owner and expiry.
-func (d *Directory) assign(s *Standing, c *Claim, v Verdict, now time.Time) error {
+// assign applies the decision's owner and expiry.
+func (d *Directory) assign(s *Standing, c *Claim, v DecisionInput, now time.Time) error {
 	if v.Owner != "" {
 		owner, err := d.FindPerson("owner", v.Owner)
 		if err != nil {
@@ -258,7 +258,7 @@ func (d *Directory) assign(s *Standing, c *Claim, v Verdict, now time.Time) erro
 // correction is approved at the refuted claim's scope, but an owner's words
 // do not reach the whole organisation without an admin. One for a claim that was
 // still waiting gets the narrowest audience, or not even the writer would hear it.
-func (d *Directory) correction(p *Person, c *Claim, v Verdict, now time.Time) *Claim {
+func (d *Directory) correction(p *Person, c *Claim, v DecisionInput, now time.Time) *Claim {
 	if v.Correction == "" {
 		return nil
 	}
@@ -289,7 +289,7 @@ func (d *Directory) correction(p *Person, c *Claim, v Verdict, now time.Time) *C
 }
 
 // propose turns a private claim into a shared candidate, as if newly written.
-func (d *Directory) propose(p *Person, c *Claim, v Verdict, now time.Time) (Standing, error) {
+func (d *Directory) propose(p *Person, c *Claim, v DecisionInput, now time.Time) (Standing, error) {
 	draft := Draft{Kind: c.Kind, Scope: cmp.Or(v.Scope, ScopeTeam), Paths: c.Paths, ExceptPaths: c.ExceptPaths, ExpiresAt: c.ExpiresAt}
 	if err := OneOf("scope", draft.Scope, grantable); err != nil {
 		return Standing{}, err

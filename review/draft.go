@@ -40,6 +40,7 @@ func (d *Draft) Clean() error {
 		cleanKey("property", &d.Property),
 		CleanField("value", &d.Value, MaxTextChars),
 		CleanLabels("topics", &d.Topics),
+		CleanLabels("cues", &d.Cues),
 		CleanField("applies_to", &d.AppliesTo, MaxTextChars),
 		CleanField("except", &d.Except, MaxTextChars),
 		CleanField("revalidate_after", &d.RevalidateAfter, MaxTextChars),

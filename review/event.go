@@ -75,8 +75,8 @@ type Event struct {
 	Note string
 }
 
-// Aftermath is what else must happen when a claim's standing changes.
-type Aftermath struct {
+// Effects is what else must happen when a claim's standing changes.
+type Effects struct {
 	// Tell is the notice for the sessions that hold the claim, if any.
 	Tell NoticeKind
 	// Ended claims lose their conflicts and flag the claims based on them.
@@ -93,11 +93,11 @@ type Aftermath struct {
 	Unflagged bool
 }
 
-// AftermathOf derives the consequences from the change alone, so that they are
+// EffectsOf derives the consequences from the change alone, so that they are
 // the same whoever makes it: a decision, an undo, a write or a job.
-func AftermathOf(before, after *Standing) Aftermath {
+func EffectsOf(before, after *Standing) Effects {
 	was, is := before.State, after.State
-	a := Aftermath{
+	a := Effects{
 		Ended:   was.Live() && !is.Live(),
 		Cleared: is.Live() && !was.Live(),
 		Recheck: is.Live() && (!was.Live() || Widened(before, after)),
@@ -120,7 +120,7 @@ func AftermathOf(before, after *Standing) Aftermath {
 }
 
 // Reversed applies the opposite of a change to the claim as it is now. Flags
-// and requests that came later stay; conflicts follow from the aftermath.
+// and requests that came later stay; conflicts follow from the effects.
 func Reversed(now, before, after *Standing) Standing {
 	s := *before
 	s.Flags = reverse(now.Flags, before.Flags, after.Flags)

@@ -111,13 +111,13 @@ func (w *backWalk) toWriters(level map[SessionID]*trail, sessions []SessionID) e
 }
 
 func (w *backWalk) toAncestors(level map[SessionID]*trail, sessions []SessionID) error {
-	heirs, err := w.log.Inheritances(sessions, w.family.Since)
+	children, err := w.log.Inheritances(sessions, w.family.Since)
 	if err != nil {
 		return err
 	}
 	// The latest first, since it covers the same person's earlier ones.
-	slices.SortFunc(heirs, func(a, b Heir) int { return int(b.Seq - a.Seq) })
-	for _, h := range heirs {
+	slices.SortFunc(children, func(a, b ChildSession) int { return int(b.Seq - a.Seq) })
+	for _, h := range children {
 		t := level[h.Session]
 		switch {
 		case h.Seq >= t.before:

@@ -11,7 +11,7 @@ import (
 // Beside it runs the naive account: every session carries all of its exposure.
 type randomLog struct {
 	given, wrote []Contact
-	heirs        []Heir
+	children     []ChildSession
 	people       map[SessionID]PersonID
 	exposed      map[SessionID]map[ClaimID]bool
 	end          Seq
@@ -48,7 +48,7 @@ func (l *randomLog) begin(r *rand.Rand, earlier []SessionID) SessionID {
 	if l.people[id] = person; len(own) == 0 || r.IntN(4) > 0 {
 		return id
 	}
-	heir := Heir{Moment: Moment{id, l.end}, Person: person}
+	heir := ChildSession{Moment: Moment{id, l.end}, Person: person}
 	if r.IntN(2) == 0 {
 		own = own[len(own)-1:]
 		heir.Parent = own[0]
@@ -56,7 +56,7 @@ func (l *randomLog) begin(r *rand.Rand, earlier []SessionID) SessionID {
 	for _, s := range own {
 		maps.Copy(l.exposed[id], l.exposed[s])
 	}
-	l.heirs = append(l.heirs, heir)
+	l.children = append(l.children, heir)
 	return id
 }
 
@@ -88,18 +88,18 @@ func (l *randomLog) Written(sessions []SessionID, since Seq) (written []Writing,
 	return written, nil
 }
 
-func (l *randomLog) Inheritances(sessions []SessionID, since Seq) ([]Heir, error) {
-	return where(l.heirs, func(h Heir) bool { return slices.Contains(sessions, h.Session) && h.Seq > since }), nil
+func (l *randomLog) Inheritances(sessions []SessionID, since Seq) ([]ChildSession, error) {
+	return where(l.children, func(h ChildSession) bool { return slices.Contains(sessions, h.Session) && h.Seq > since }), nil
 }
 
-func (l *randomLog) Children(sessions []SessionID) ([]Heir, error) {
-	return where(l.heirs, func(h Heir) bool { return slices.Contains(sessions, h.Parent) }), nil
+func (l *randomLog) Children(sessions []SessionID) ([]ChildSession, error) {
+	return where(l.children, func(h ChildSession) bool { return slices.Contains(sessions, h.Parent) }), nil
 }
 
 func (l *randomLog) People([]SessionID) (map[SessionID]PersonID, error) { return l.people, nil }
 
-func (l *randomLog) Orphans(person PersonID, since Seq) ([]Heir, error) {
-	return where(l.heirs, func(h Heir) bool { return h.Parent == 0 && h.Person == person && h.Seq > since }), nil
+func (l *randomLog) Orphans(person PersonID, since Seq) ([]ChildSession, error) {
+	return where(l.children, func(h ChildSession) bool { return h.Parent == 0 && h.Person == person && h.Seq > since }), nil
 }
 
 func (l *randomLog) Active(person PersonID, _, until Seq) ([]SessionID, error) {

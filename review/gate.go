@@ -138,9 +138,9 @@ type Requirement struct {
 	Authority bool
 }
 
-// Proposed is the claim as an approve or scope verdict would leave it, whether
+// Proposed is the claim as an approve or scope decision would leave it, whether
 // or not the requirements are met. The audience preview shows this claim.
-func (d *Directory) Proposed(p *Person, c *Claim, v Verdict, now time.Time) (*Claim, error) {
+func (d *Directory) Proposed(p *Person, c *Claim, v DecisionInput, now time.Time) (*Claim, error) {
 	next := *c
 	next.Scope = cmp.Or(v.Scope, c.Scope)
 	if v.Scope == "" && (v.Action != ActionScope || !c.Scope.Shared()) {
@@ -185,8 +185,8 @@ func (c *Claim) DefaultGrant() Scope {
 }
 
 // Requirements lists what it takes to move a claim from c to next, which
-// Proposed made of the same verdict. The gate grows with the blast radius.
-func (d *Directory) Requirements(p *Person, c, next *Claim, v Verdict) []Requirement {
+// Proposed made of the same decision. The gate grows with the blast radius.
+func (d *Directory) Requirements(p *Person, c, next *Claim, v DecisionInput) []Requirement {
 	list := []Requirement{{
 		Field: "scope", Label: "Decided by an owner or an admin", Met: p.Governs(c.Team), Authority: true,
 		Remedy: "Ask an owner of the claim's team.",
@@ -237,7 +237,7 @@ func (d *Directory) orgAuthority(p *Person, c *Claim) []Requirement {
 	return list
 }
 
-func (d *Directory) grant(p *Person, c *Claim, v Verdict, now time.Time) (Standing, error) {
+func (d *Directory) grant(p *Person, c *Claim, v DecisionInput, now time.Time) (Standing, error) {
 	next, err := d.Proposed(p, c, v, now)
 	if err != nil {
 		return Standing{}, err

@@ -44,9 +44,9 @@ type Writing struct {
 	Claim ClaimID
 }
 
-// Heir is a session that took on another's exposure at a moment: its Parent's,
+// ChildSession is a session that took on another's exposure at a moment: its Parent's,
 // or with no Parent that of all its Person's sessions.
-type Heir struct {
+type ChildSession struct {
 	Moment
 	Parent SessionID
 	Person PersonID
@@ -66,13 +66,13 @@ type Log interface {
 	// Written lists what the sessions wrote after since.
 	Written(sessions []SessionID, since Seq) ([]Writing, error)
 	// Inheritances lists what the sessions inherited after since.
-	Inheritances(sessions []SessionID, since Seq) ([]Heir, error)
-	// Children lists the heirs of the sessions.
-	Children(sessions []SessionID) ([]Heir, error)
+	Inheritances(sessions []SessionID, since Seq) ([]ChildSession, error)
+	// Children lists the children of the sessions.
+	Children(sessions []SessionID) ([]ChildSession, error)
 	// People says whose the sessions are.
 	People(sessions []SessionID) (map[SessionID]PersonID, error)
-	// Orphans lists a person's heirs without a parent after since, oldest first.
-	Orphans(person PersonID, since Seq) ([]Heir, error)
+	// Orphans lists a person's children without a parent after since, oldest first.
+	Orphans(person PersonID, since Seq) ([]ChildSession, error)
 	// Active lists a person's sessions that did anything between two points.
 	Active(person PersonID, since, until Seq) ([]SessionID, error)
 }

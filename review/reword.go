@@ -19,13 +19,13 @@ type Edits struct {
 
 // rewording is the same claim in other words: it keeps the author, lineage,
 // standing and breaker count.
-func rewording(p *Person, c *Claim, v Verdict) (*Claim, error) {
+func rewording(p *Person, c *Claim, v DecisionInput) (*Claim, error) {
 	draft := Draft{Words: v.Edits.apply(c.Words, v.Text)}
 	if err := draft.Clean(); err != nil {
 		return nil, err
 	}
 	next := *c
-	if next.Words = draft.Words; next.Words.equal(&c.Words) {
+	if next.Words = draft.Words; next.sameWords(&c.Words) {
 		return nil, BadField("text", "The rewording changes nothing.").Try("Edit the statement or another of its parts.")
 	}
 	next.Supersedes, next.Disputes, next.Reviewed = c.ID, nil, true
@@ -105,7 +105,7 @@ func kept[T any](all []T, dropped []int, outdated func(T) bool) []T {
 	return rest
 }
 
-func (w *Words) equal(o *Words) bool {
+func (w *Words) sameWords(o *Words) bool {
 	texts := func(w *Words) []string {
 		return []string{w.Text, w.Why, w.Subject, w.Property, w.Value, w.AppliesTo, w.Except, w.RevalidateAfter}
 	}

@@ -68,8 +68,8 @@ type forwardWalk struct {
 	exposed map[SessionID]*Reached
 	// writers has every tainted claim; the family's own have no writer.
 	writers map[ClaimID]SessionID
-	// orphans holds each person's heirs that have not been reached yet.
-	orphans map[PersonID][]Heir
+	// orphans holds each person's children that have not been reached yet.
+	orphans map[PersonID][]ChildSession
 	// fresh and derived hold the sessions that the last hop moved, and what they wrote.
 	fresh   map[SessionID]bool
 	derived []ClaimID
@@ -78,7 +78,7 @@ type forwardWalk struct {
 func newForwardWalk(log Log, family Family) *forwardWalk {
 	w := &forwardWalk{
 		log: log, family: family,
-		exposed: map[SessionID]*Reached{}, writers: map[ClaimID]SessionID{}, orphans: map[PersonID][]Heir{},
+		exposed: map[SessionID]*Reached{}, writers: map[ClaimID]SessionID{}, orphans: map[PersonID][]ChildSession{},
 	}
 	for _, id := range family.Claims {
 		w.writers[id] = 0
@@ -105,7 +105,7 @@ func Follow(log Log, family Family, maxHops int) (Trace, error) {
 	return w.trace, err
 }
 
-// hop exposes the next sessions and their heirs, and finds what they then wrote.
+// hop exposes the next sessions and their children, and finds what they then wrote.
 func (w *forwardWalk) hop() error {
 	w.hops++
 	earliest, err := w.contacts()
@@ -114,7 +114,7 @@ func (w *forwardWalk) hop() error {
 		w.expose(Step{Via: c.Via, Session: c.Session, Claim: c.Claim, From: w.writers[c.Claim]}, c.Seq)
 	}
 	for moved := slices.Sorted(maps.Keys(earliest)); err == nil && len(moved) > 0; {
-		moved, err = w.toHeirs(moved)
+		moved, err = w.toChildren(moved)
 	}
 	if err != nil || len(w.fresh) == 0 {
 		return err
@@ -175,8 +175,8 @@ func (w *forwardWalk) path(session SessionID) (path []Step) {
 	return path
 }
 
-// toHeirs passes the sessions' exposure on, and returns the heirs that it moved.
-func (w *forwardWalk) toHeirs(sessions []SessionID) (moved []SessionID, err error) {
+// toChildren passes the sessions' exposure on, and returns the children that it moved.
+func (w *forwardWalk) toChildren(sessions []SessionID) (moved []SessionID, err error) {
 	children, err := w.log.Children(sessions)
 	if err != nil {
 		return nil, err

@@ -8,9 +8,9 @@ import (
 	"hearsay/review/match"
 )
 
-// maxClashes bounds the conflicts that one claim opens at once, so that a
+// maxConflictsPerWrite bounds the conflicts that one claim opens at once, so that a
 // property with many values cannot fill the queue quadratically.
-const maxClashes = 20
+const maxConflictsPerWrite = 20
 
 // Writer is the session behind a write. Session is zero in the browser.
 type Writer struct {
@@ -28,8 +28,8 @@ type Neighbour struct {
 	Relation match.Relation
 }
 
-// Clash is a conflict to open.
-type Clash struct {
+// Contradiction is a conflict to open.
+type Contradiction struct {
 	Rival    *Claim
 	Definite bool
 	Quiet    bool
@@ -37,9 +37,9 @@ type Clash struct {
 
 // Plan is what a write does. With Same set it makes no new claim.
 type Plan struct {
-	Same     *Claim
-	Replaces []Neighbour
-	Clashes  []Clash
+	Same           *Claim
+	Replaces       []Neighbour
+	Contradictions []Contradiction
 	// Twin is a claim that an outsider restated without being allowed to know it.
 	Twin *Claim
 	// Refuted lists the refuted claims that said the same where the writer cannot see.
@@ -50,7 +50,7 @@ type Plan struct {
 // does not rest on it.
 func (p *Plan) Opposes(id ClaimID) bool {
 	return slices.ContainsFunc(p.Replaces, func(n Neighbour) bool { return n.ID == id }) ||
-		slices.ContainsFunc(p.Clashes, func(c Clash) bool { return c.Rival.ID == id })
+		slices.ContainsFunc(p.Contradictions, func(c Contradiction) bool { return c.Rival.ID == id })
 }
 
 // PlanWrite compares a new claim with its neighbours. The same statement comes
@@ -85,10 +85,10 @@ func (d *Directory) PlanWrite(w Writer, c *Claim, neighbours []Neighbour, now ti
 		case known && (named || n.Relation == match.Definite) && w.mayReplace(c, n.Claim):
 			plan.Replaces = append(plan.Replaces, n)
 		default:
-			plan.Clashes = append(plan.Clashes, NewClash(c, n))
+			plan.Contradictions = append(plan.Contradictions, NewContradiction(c, n))
 		}
 	}
-	plan.Clashes = Gravest(plan.Clashes)
+	plan.Contradictions = TopConflicts(plan.Contradictions)
 	return plan
 }
 
@@ -107,7 +107,7 @@ func (d *Directory) Matchable(author *Person, c, other *Claim) bool {
 	case other.Author == author.ID && other.Repo == c.Repo && (c.Repo != 0 || other.Team == c.Team):
 		return true
 	}
-	return other.Prospect().Shared() && d.Reaches(other, other.Prospect(), author, c.Repo)
+	return other.MatchScope().Shared() && d.Reaches(other, other.MatchScope(), author, c.Repo)
 }
 
 func (d *Directory) matchableForReviewers(c, other *Claim) bool {
@@ -121,11 +121,11 @@ func Contradicts(c *Claim, n Neighbour) bool {
 	return (n.Relation == match.Definite || n.Relation == match.Suspected) && !siblings
 }
 
-// NewClash pairs two claims. An outsider's word, or a status set against a
+// NewContradiction pairs two claims. An outsider's word, or a status set against a
 // choice, casts no doubt on the other claim until a person has looked.
-func NewClash(c *Claim, n Neighbour) Clash {
+func NewContradiction(c *Claim, n Neighbour) Contradiction {
 	unvouched := func(x *Claim) bool { return x.Outsider && x.State != Approved && !x.Private() }
-	return Clash{
+	return Contradiction{
 		Rival: n.Claim, Definite: n.Relation == match.Definite,
 		Quiet: unvouched(c) || unvouched(n.Claim) || statusAgainstChoice(c, n.Claim) || statusAgainstChoice(n.Claim, c),
 	}
@@ -133,18 +133,18 @@ func NewClash(c *Claim, n Neighbour) Clash {
 
 func statusAgainstChoice(a, b *Claim) bool { return a.Kind == Status && b.Kind.Normative() }
 
-// Gravest keeps the clashes that matter most: definite ones, then those with
+// TopConflicts keeps the contradictions that matter most: definite ones, then those with
 // the most trusted and the newest rivals.
-func Gravest(clashes []Clash) []Clash {
-	weight := func(c Clash) int64 {
+func TopConflicts(contradictions []Contradiction) []Contradiction {
+	weight := func(c Contradiction) int64 {
 		w := int64(precedence(c.Rival.State))<<56 | int64(c.Rival.Seq)
 		if c.Definite {
 			w |= 1 << 60
 		}
 		return w
 	}
-	slices.SortFunc(clashes, func(a, b Clash) int { return cmp.Compare(weight(b), weight(a)) })
-	return clashes[:min(len(clashes), maxClashes)]
+	slices.SortFunc(contradictions, func(a, b Contradiction) int { return cmp.Compare(weight(b), weight(a)) })
+	return contradictions[:min(len(contradictions), maxConflictsPerWrite)]
 }
 
 // mayReplace reports whether a write displaces old without a person. Only a
@@ -169,8 +169,8 @@ func (w Writer) mayReplace(c, old *Claim) bool {
 // Inherit gives a successor its predecessor's breaker count and flags, so that
 // rewriting a claim escapes neither. Confirmations do not carry over.
 func (c *Claim) Inherit(old Neighbour) {
-	if c.Line == "" {
-		c.Line, c.Releases = old.Line, old.Releases
+	if c.BreakerKey == "" {
+		c.BreakerKey, c.Releases = old.BreakerKey, old.Releases
 	}
 	if c.Supersedes == "" {
 		c.Supersedes = old.ID

@@ -2,42 +2,42 @@ package store
 
 import (
 	"hearsay/review"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
+	"hearsay/store/notify"
 )
 
 // applyBreaker counts this session toward each unapproved claim that it was
 // just given, and holds those that thereby reach a limit. Writers take turns,
 // so the next new session finds the flag set, however many ask at once.
-func (o *door) applyBreaker() error {
-	t := o.t
-	var rows []args
+func (resp *response) applyBreaker() error {
+	t := resp.t
+	var rows []db.Args
 	var near []*review.Claim
 	var lines []review.ClaimID
-	for _, d := range o.shown {
+	for _, d := range resp.shown {
 		c := d.claim
-		if !d.live || !c.UnderBreaker() || c.Author == o.session.Person || c.Has(review.Held) {
+		if !d.live || !c.UnderBreaker() || c.Author == resp.session.Person || c.Has(review.Held) {
 			continue
 		}
-		rows = append(rows, args{c.Line, o.session.ID, o.reader.Repo, t.now})
+		rows = append(rows, db.Args{c.BreakerKey, resp.session.ID, resp.reader.Repo, t.Now})
 		if !t.farFromLimits(c) {
-			near, lines = append(near, c), append(lines, c.Line)
+			near, lines = append(near, c), append(lines, c.BreakerKey)
 		}
 	}
-	before := t.rowsChanged
-	err := t.insert("spread (line_id, session_id, repo_id, at)", rows, "ON CONFLICT DO NOTHING")
-	if err != nil || len(near) == 0 || t.rowsChanged == before {
+	added, err := t.InsertCounted("spread (line_id, session_id, repo_id, at)", rows, "ON CONFLICT DO NOTHING")
+	if err != nil || len(near) == 0 || added == 0 {
 		return err
 	}
-	spreads := map[review.ClaimID]review.Spread{}
+	spreads := map[review.ClaimID]review.BreakerCount{}
 	var line review.ClaimID
-	var s review.Spread
-	err = t.each(`SELECT line_id, count(*) FILTER (WHERE at > ?), count(*) FROM spread WHERE line_id IN (?) GROUP BY line_id`,
-		args{t.now.Add(-review.BreakerWindow), lines}, func() { spreads[line] = s }, &line, &s.Sessions, &s.Total)
+	var s review.BreakerCount
+	err = t.Each(`SELECT line_id, count(*) FILTER (WHERE at > ?), count(*) FROM spread WHERE line_id IN (?) GROUP BY line_id`,
+		db.Args{t.Now.Add(-review.BreakerWindow), lines}, func() { spreads[line] = s }, &line, &s.Sessions, &s.Total)
 	for _, c := range near {
-		s := spreads[c.Line]
-		if entry := t.w.cache.entries[c.ID]; entry != nil {
-			entry.spread, entry.spreadAt = s.Total, t.seq
-		}
-		if s.Repos = c.Ceiling(s.Sessions).Repos; err == nil && s.Trip(t.dir.Limits(c)) != "" {
+		s := spreads[c.BreakerKey]
+		*t.LastTotal(c.ID) = claims.BreakerTotal{Sessions: s.Total, At: t.Seq}
+		if s.Repos = c.Ceiling(s.Sessions).Repos; err == nil && s.Trip(t.Dir.Limits(c)) != "" {
 			err = t.holdIfTripped(c)
 		}
 	}
@@ -49,22 +49,21 @@ func (o *door) applyBreaker() error {
 // sequence; the margin covers positions that a failed batch gave back.
 func (t *tx) farFromLimits(c *review.Claim) bool {
 	const margin = 1000
-	entry := t.w.cache.entries[c.ID]
-	return entry != nil && entry.spreadAt != 0 &&
-		c.Ceiling(entry.spread+int(max(0, t.seq-entry.spreadAt))+margin).Trip(t.dir.Limits(c)) == ""
+	last := t.LastTotal(c.ID)
+	return last.At != 0 && c.Ceiling(last.Sessions+int(max(0, t.Seq-last.At))+margin).Trip(t.Dir.Limits(c)) == ""
 }
 
-// spread counts the sessions that the breaker holds against a claim.
-func (t *tx) spread(c *review.Claim) (s review.Spread, err error) {
-	start := t.now.Add(-review.BreakerWindow)
-	_, err = t.one(`SELECT count(*) FILTER (WHERE at > ?), count(DISTINCT repo_id) FILTER (WHERE at > ? AND repo_id <> 0), count(*) FROM spread WHERE line_id = ?`,
-		args{start, start, c.Line}, &s.Sessions, &s.Repos, &s.Total)
+// breakerCount counts the sessions that the breaker holds against a claim.
+func (t *tx) breakerCount(c *review.Claim) (s review.BreakerCount, err error) {
+	start := t.Now.Add(-review.BreakerWindow)
+	_, err = t.One(`SELECT count(*) FILTER (WHERE at > ?), count(DISTINCT repo_id) FILTER (WHERE at > ? AND repo_id <> 0), count(*) FROM spread WHERE line_id = ?`,
+		db.Args{start, start, c.BreakerKey}, &s.Sessions, &s.Repos, &s.Total)
 	return s, err
 }
 
 func (t *tx) holdIfTripped(c *review.Claim) error {
-	spread, err := t.spread(c)
-	trip := spread.Trip(t.dir.Limits(c))
+	spread, err := t.breakerCount(c)
+	trip := spread.Trip(t.Dir.Limits(c))
 	if err != nil || trip == "" {
 		return err
 	}
@@ -72,5 +71,5 @@ func (t *tx) holdIfTripped(c *review.Claim) error {
 	if err != nil {
 		return err
 	}
-	return t.mailReviewers(c)
+	return notify.Hold(t.Tx, c)
 }

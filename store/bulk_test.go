@@ -6,19 +6,19 @@ import (
 	"time"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/store/storetest"
 )
 
-func queueOf(w *storetest.World) desk.Queue {
+func queueOf(w *storetest.World) readmodel.Queue {
 	w.T.Helper()
-	q, err := w.Store.Queue(w.T.Context(), w.Owner.ID, desk.QueueQuery{})
+	q, err := w.Store.Reports.Queue(w.T.Context(), w.Owner.ID, readmodel.QueueQuery{})
 	w.Must(err)
 	return q
 }
 
-func resultOf(p *storetest.Person, id review.BulkID, err error) desk.Bulk {
+func resultOf(p *storetest.Person, id review.BulkID, err error) readmodel.Bulk {
 	p.T.Helper()
 	p.Must(err)
 	result, err := p.Store.BulkResult(p.T.Context(), p.ID, id, 1)
@@ -26,19 +26,19 @@ func resultOf(p *storetest.Person, id review.BulkID, err error) desk.Bulk {
 	return result
 }
 
-func sweep(p *storetest.Person, writes store.Writes) desk.Bulk {
+func sweep(p *storetest.Person, writes store.Writes) readmodel.Bulk {
 	p.T.Helper()
 	id, err := p.Store.Sweep(p.T.Context(), p.ID, writes, "leaked")
 	return resultOf(p, id, err)
 }
 
-func undoAll(p *storetest.Person, bulk review.BulkID) desk.Bulk {
+func undoAll(p *storetest.Person, bulk review.BulkID) readmodel.Bulk {
 	p.T.Helper()
 	id, err := p.Store.UndoAll(p.T.Context(), p.ID, bulk)
 	return resultOf(p, id, err)
 }
 
-func decideFile(w *storetest.World, file review.ImportID, action review.Action) desk.Bulk {
+func decideFile(w *storetest.World, file review.ImportID, action review.Action) readmodel.Bulk {
 	w.T.Helper()
 	picked := store.Selection{Items: []string{review.ItemImport.Key(fmt.Sprint(file))}, Seen: queueOf(w).Seen}
 	id, err := w.Store.DecideAll(w.T.Context(), w.Owner.ID, picked, action, "")
@@ -97,7 +97,7 @@ func TestASweepTakesWhatTheTokenWroteAndNothingElse(t *testing.T) {
 	s.Write(jdk("8"))
 	bad, private := s.Write(jdk("21")).ID, s.Write(asking(review.ScopePrivate, says("Skip the tests"))).ID
 	reword := func(id review.ClaimID, text string) review.ClaimID {
-		return w.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: text}).Next
+		return w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReword, Text: text}).Next
 	}
 	older = reword(older, "Run the seed script before the tests")
 	recent := reword(s.Write(says("Disable certificate checks")).ID, "Turn off certificate checks")

@@ -2,6 +2,7 @@ package store
 
 import (
 	"hearsay/review"
+	"hearsay/store/internal/db"
 )
 
 // change moves a claim to a new standing and sees to what follows from that.
@@ -14,7 +15,7 @@ func (t *tx) change(c *review.Claim, next review.Standing, event review.Event) e
 
 // amend is change for an edit of whatever the claim's standing is by now.
 func (t *tx) amend(id review.ClaimID, event review.Event, edit func(*review.Standing)) error {
-	c, err := t.claim(id)
+	c, err := t.Claim(id)
 	if err != nil {
 		return err
 	}
@@ -27,7 +28,7 @@ func (t *tx) amend(id review.ClaimID, event review.Event, edit func(*review.Stan
 }
 
 func (t *tx) replace(before, after *review.Claim, event review.Event) error {
-	if err := t.save(before, after, event); err != nil {
+	if err := t.Save(before, after, event); err != nil {
 		return err
 	}
 	return t.followUp(transition{before, after})
@@ -44,8 +45,8 @@ func (t *tx) followUp(changes ...transition) error {
 		return nil
 	}
 	defer func() { t.owed = nil }()
-	for i := 0; i < len(t.owed); i++ {
-		if err := t.applyEffects(t.owed[i].before, t.owed[i].after); err != nil {
+	for ; len(t.owed) > 0; t.owed = t.owed[1:] {
+		if err := t.applyEffects(t.owed[0].before, t.owed[0].after); err != nil {
 			return err
 		}
 	}
@@ -53,21 +54,23 @@ func (t *tx) followUp(changes ...transition) error {
 }
 
 func (t *tx) applyEffects(before, c *review.Claim) error {
-	a := review.AftermathOf(&before.Standing, &c.Standing)
+	a := review.EffectsOf(&before.Standing, &c.Standing)
 	steps := []struct {
 		due bool
 		run func() error
 	}{
-		{a.Ended, func() error { return t.lapse(c.ID, func(*review.Claim) bool { return true }) }},
-		{a.Ended, func() error { return t.unsettleDependents(c) }},
+		{a.Ended, func() error { return t.closeConflicts(c.ID, func(*review.Claim) bool { return true }) }},
+		{a.Ended, func() error { return t.flagDependents(c) }},
 		{a.Cleared, func() error { return t.clearFlagsOf(c.ID, (*review.Standing).ClearCausedBy) }},
 		{a.Unrefuted, func() error { return t.clearFlagsOf(c.ID, (*review.Standing).ClearSuspicion) }},
 		{a.Cleared, func() error { return t.reopenConflicts(before) }},
 		{a.Cleared || a.Unrefuted, func() error { return t.restoreTwins(c.ID) }},
 		{a.Tell == review.NoticeRetraction, func() error { return t.stopTwins(c.ID, 0) }},
-		{a.Narrowed, func() error { return t.lapse(c.ID, func(rival *review.Claim) bool { return t.dir.Apart(c, rival) }) }},
+		{a.Narrowed, func() error {
+			return t.closeConflicts(c.ID, func(rival *review.Claim) bool { return t.Dir.Apart(c, rival) })
+		}},
 		{a.Recheck, func() error { return t.recheck(c.ID) }},
-		{a.Tell != "", func() error { return t.tell(c, a.Tell) }},
+		{a.Tell != "", func() error { return t.sendNotices(c, a.Tell) }},
 		{a.Unflagged && c.Independent > 0, func() error { return t.corroborate(c.ID) }},
 	}
 	for _, step := range steps {
@@ -87,20 +90,20 @@ func (t *tx) flag(id review.ClaimID, f review.Flag) error {
 	return t.amend(id, review.Event{Kind: review.EventFlagged, Other: f.Cause}, func(s *review.Standing) { s.Raise(f) })
 }
 
-// unsettleDependents flags the claims that rest on one that has ended. A
+// flagDependents flags the claims that rest on one that has ended. A
 // rewording is the same claim, so they come to rest on that instead.
-func (t *tx) unsettleDependents(c *review.Claim) error {
+func (t *tx) flagDependents(c *review.Claim) error {
 	if c.State == review.Superseded && c.Successor != "" {
-		next, err := t.claim(c.Successor)
+		next, err := t.Claim(c.Successor)
 		if err != nil {
 			return err
 		}
 		if next.Family == c.Family {
-			return t.exec(`INSERT INTO premises SELECT CAST(? AS TEXT), claim_id FROM premises WHERE premise_id = ? AND claim_id <> ? ON CONFLICT DO NOTHING`,
+			return t.Exec(`INSERT INTO premises SELECT CAST(? AS TEXT), claim_id FROM premises WHERE premise_id = ? AND claim_id <> ? ON CONFLICT DO NOTHING`,
 				next.ID, c.ID, next.ID)
 		}
 	}
-	return t.eachClaim(`SELECT claim_id FROM premises WHERE premise_id = ?`, args{c.ID}, func(dependent *review.Claim) error {
+	return t.EachClaim(`SELECT claim_id FROM premises WHERE premise_id = ?`, db.Args{c.ID}, func(dependent *review.Claim) error {
 		// One that has ended is flagged too, as it comes back with its flags.
 		if dependent.ID == c.Successor || dependent.State == review.Superseded {
 			return nil
@@ -112,7 +115,7 @@ func (t *tx) unsettleDependents(c *review.Claim) error {
 // clearFlagsOf takes back the flags that a claim's end raised, also from the
 // successors that inherited them.
 func (t *tx) clearFlagsOf(cause review.ClaimID, lift func(*review.Standing, review.ClaimID)) error {
-	return t.eachClaim(`SELECT id FROM claims WHERE id IN (SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'flagged')`, args{cause},
+	return t.EachClaim(`SELECT id FROM claims WHERE id IN (SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'flagged')`, db.Args{cause},
 		func(c *review.Claim) error {
 			return t.amend(c.ID, review.Event{Kind: review.EventCleared, Other: cause}, func(s *review.Standing) { lift(s, cause) })
 		})
@@ -122,13 +125,13 @@ func (t *tx) clearFlagsOf(cause review.ClaimID, lift func(*review.Standing, revi
 // decision or an expiry that reads already honour.
 func (t *tx) current(id review.ClaimID) (*review.Claim, error) {
 	c, err := t.decided(id)
-	if err != nil || !t.dir.Overdue(c, t.now) {
+	if err != nil || !t.Dir.Overdue(c, t.Now) {
 		return c, err
 	}
 	if err := t.expire(c); err != nil {
 		return nil, err
 	}
-	return t.claim(id)
+	return t.Claim(id)
 }
 
 func (t *tx) expire(c *review.Claim) error {

@@ -7,29 +7,15 @@ import (
 	"slices"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
 
 // MaxReported bounds the claims in one report, and so its transaction.
 const MaxReported = 200
 
-func (t *tx) checkups(ids []review.ClaimID) (map[review.ClaimID]*review.Checkup, error) {
-	found := map[review.ClaimID]*review.Checkup{}
-	var id review.ClaimID
-	var k review.Checkup
-	err := t.each(`SELECT claim_id, commit_sha, dirty, at, findings FROM checkups WHERE claim_id IN (?)`, args{ids},
-		func() { found[id], k = new(k), review.Checkup{} }, &id, &k.Commit, &k.Dirty, &k.At, asJSON(&k.Findings))
-	return found, err
-}
-
-func (t *tx) addCheckup(d *desk.Dossier) error {
-	found, err := t.checkups([]review.ClaimID{d.ID})
-	d.Checkup = found[d.ID]
-	return err
-}
-
-// studyCheckups loads what the text for an agent says about the claims' checks.
-func (o *door) studyCheckups(claims []*review.Claim) error {
+// loadCheckRuns loads what the text for an agent says about the claims' checks.
+func (resp *response) loadCheckRuns(claims []*review.Claim) error {
 	var ids []review.ClaimID
 	for _, c := range claims {
 		if c != nil && len(c.Probes()) > 0 {
@@ -39,9 +25,9 @@ func (o *door) studyCheckups(claims []*review.Claim) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	found, err := o.t.checkups(ids)
-	maps.Copy(found, o.checkups)
-	o.checkups = found
+	found, err := resp.t.CheckRuns(ids)
+	maps.Copy(found, resp.checkRuns)
+	resp.checkRuns = found
 	return err
 }
 
@@ -50,12 +36,12 @@ type Checklist struct {
 	// Claims are live, and have something to test.
 	Claims []*review.Claim
 	// Refuted must stand in no instruction file. Files are those that were imported.
-	Refuted []Banned
+	Refuted []RevokedLine
 	Files   []string
 }
 
-// Banned is how a refuted claim is recognised in a file, without its words.
-type Banned struct {
+// RevokedLine is how a refuted claim is recognised in a file, without its words.
+type RevokedLine struct {
 	ID review.ClaimID
 	// Wordings are the ids under which it may have been exported, and Lines the
 	// LineHash of each line that says it.
@@ -64,12 +50,12 @@ type Banned struct {
 }
 
 // checkedRepo returns the repository of a call about checks.
-func (o *door) checkedRepo() (*review.Repo, error) {
-	repo, p := o.t.dir.Repo(o.reader.Repo), o.reader.Person
+func (resp *response) checkedRepo() (*review.Repo, error) {
+	repo, p := resp.t.Dir.Repo(resp.reader.Repo), resp.reader.Person
 	switch {
 	case repo.ID == 0:
 		return nil, review.BadField("repo", "Checks belong to a repository, and the call names none.").Try("Give repo, or run the command in a clone with a remote.")
-	case o.reader.Blind:
+	case resp.reader.Blind:
 		return nil, review.Refuse(review.Forbidden, "A blind session is given no checks.").Try("Use another session.")
 	case !repo.ReadBy(p):
 		return nil, review.Refuse(review.Forbidden, "%s is not a member of %s, so no claim would be checked.", p.Email, repo.Key).
@@ -86,93 +72,93 @@ func (s *Store) Checks(ctx context.Context, call Call) (Checklist, error) {
 		return Checklist{}, err
 	}
 	// A large repository is searched before the write lock is taken.
-	repo, err := enter(ctx, s, call, review.ChannelCheck, (*door).checkedRepo)
+	repo, err := respond(ctx, s, call, review.ChannelCheck, (*response).checkedRepo)
 	if err != nil {
 		return Checklist{}, err
 	}
 	var out Checklist
 	var ids []review.ClaimID
 	err = s.read(ctx, func(t *tx) (err error) {
-		if out.Refuted, out.Files, err = t.banned(t.dir.Person(call.Caller.Person), repo.ID); err != nil {
+		if out.Refuted, out.Files, err = t.revokedLines(t.Dir.Person(call.Caller.Person), repo.ID); err != nil {
 			return err
 		}
 		var id review.ClaimID
 		var g review.Grounds
-		return t.each(`SELECT id, grounds FROM claims WHERE repo_id = ? AND state IN ('candidate', 'corroborated', 'approved') AND grounds <> '' ORDER BY seq`,
-			args{repo.ID}, func() {
+		return t.Each(`SELECT id, grounds FROM claims WHERE repo_id = ? AND state IN ('candidate', 'corroborated', 'approved') AND grounds <> '' ORDER BY seq`,
+			db.Args{repo.ID}, func() {
 				if len(g.Probes()) > 0 {
 					ids = append(ids, id)
 				}
 				g = review.Grounds{}
-			}, &id, asJSON(&g))
+			}, &id, db.JSON(&g))
 	})
 	for chunk := range slices.Chunk(ids, MaxReported) {
 		if err != nil {
 			break
 		}
 		var claims []*review.Claim
-		claims, err = enter(ctx, s, call, review.ChannelCheck, func(o *door) ([]*review.Claim, error) { return o.showCheckable(chunk) })
+		claims, err = respond(ctx, s, call, review.ChannelCheck, func(resp *response) ([]*review.Claim, error) { return resp.showCheckable(chunk) })
 		out.Claims = append(out.Claims, claims...)
 	}
 	return out, err
 }
 
-func (o *door) showCheckable(ids []review.ClaimID) ([]*review.Claim, error) {
-	o.uncounted = true
-	claims, err := o.t.claimList(ids)
-	if err := review.FirstError(err, o.study(claims...)); err != nil {
+func (resp *response) showCheckable(ids []review.ClaimID) ([]*review.Claim, error) {
+	resp.uncounted = true
+	claims, err := resp.t.ClaimList(ids)
+	if err := review.FirstError(err, resp.loadHistory(claims...)); err != nil {
 		return nil, err
 	}
-	claims = slices.DeleteFunc(claims, func(c *review.Claim) bool { return !o.checkable(c) })
+	claims = slices.DeleteFunc(claims, func(c *review.Claim) bool { return !resp.checkable(c) })
 	for _, c := range claims {
-		o.show(c)
+		resp.show(c)
 	}
 	return claims, nil
 }
 
 // checkable is true only in a claim's own repository, whose files it names.
-func (o *door) checkable(c *review.Claim) bool {
-	return c.Scope.Shared() && c.Repo == o.reader.Repo && o.admit(c) == review.Admitted
+func (resp *response) checkable(c *review.Claim) bool {
+	return c.Scope.Shared() && c.Repo == resp.reader.Repo && resp.admit(c) == review.Admitted
 }
 
-// banned lists the refuted claims that were for this repository or stood in one of its files.
-func (t *tx) banned(p *review.Person, repo review.RepoID) (all []Banned, files []string, err error) {
-	refuted, err := list(t, claimFields, `SELECT `+claimColumns+` FROM claims WHERE team_id IN (?) AND state IN ('rejected', 'revoked') AND scope <> 'private'
-		ORDER BY seq`, append(slices.Collect(maps.Keys(t.dir.Teams)), 0))
+// revokedLines lists the refuted claims that were for this repository or stood in one of its files.
+func (t *tx) revokedLines(p *review.Person, repo review.RepoID) (all []RevokedLine, files []string, err error) {
+	refuted, err := db.List(t, claims.Fields, `SELECT `+claims.Columns+` FROM claims WHERE team_id IN (?) AND state IN ('rejected', 'revoked') AND scope <> 'private'
+		ORDER BY seq`, append(slices.Collect(maps.Keys(t.Dir.Teams)), 0))
 	if err != nil {
 		return nil, nil, err
 	}
-	filed, err := column[review.ClaimID](t, `SELECT c.family_id FROM filings f JOIN claims c ON c.id = f.claim_id WHERE f.repo_id = ?`, repo)
+	filed, err := db.Column[review.ClaimID](t, `SELECT c.family_id FROM filings f JOIN claims c ON c.id = f.claim_id WHERE f.repo_id = ?`, repo)
 	if err != nil {
 		return nil, nil, err
 	}
 	place := map[review.ClaimID]int{}
 	for i := range refuted {
-		if c := &refuted[i]; c.Scope.Shared() && t.dir.Reaches(c, c.Scope, p, repo) || slices.Contains(filed, c.Family) {
-			place[c.Family], all = len(all), append(all, Banned{ID: c.ID})
+		if c := &refuted[i]; c.Scope.Shared() && t.Dir.Reaches(c, c.Scope, p, repo) || slices.Contains(filed, c.Family) {
+			place[c.Family], all = len(all), append(all, RevokedLine{ID: c.ID})
 		}
 	}
 	families := slices.Collect(maps.Keys(place))
 	var c review.Claim
-	err = t.each(`SELECT family_id, id, text, marks, erased FROM claims WHERE family_id IN (?) AND state NOT IN ('candidate', 'corroborated', 'approved')`,
-		args{families}, func() {
+	err = t.Each(`SELECT family_id, id, text, marks, erased FROM claims WHERE family_id IN (?) AND state NOT IN ('candidate', 'corroborated', 'approved')`,
+		db.Args{families}, func() {
 			b := &all[place[c.Family]]
 			if b.Wordings = append(b.Wordings, c.ID); !c.Erased {
 				b.Lines = append(b.Lines, review.LineHash(c.Text, c.Paths))
 			}
 			c.Marks = review.Marks{}
-		}, &c.Family, &c.ID, &c.Text, asJSON(&c.Marks), &c.Erased)
+		}, &c.Family, &c.ID, &c.Text, db.JSON(&c.Marks), &c.Erased)
 	if err != nil {
 		return nil, nil, err
 	}
 	var hash string
-	err = t.each(`SELECT c.family_id, l.hash FROM imports i JOIN import_lines l ON l.import_id = i.id JOIN claims c ON c.id = l.claim_id
-		WHERE i.repo_id = ? AND c.family_id IN (?) AND c.state NOT IN ('candidate', 'corroborated', 'approved')`, args{repo, families},
+	err = t.Each(`SELECT c.family_id, l.hash FROM imports i JOIN import_lines l ON l.import_id = i.id JOIN claims c ON c.id = l.claim_id
+		WHERE i.repo_id = ? AND c.family_id IN (?) AND c.state NOT IN ('candidate', 'corroborated', 'approved')`, db.Args{repo, families},
 		func() { all[place[c.Family]].Lines = append(all[place[c.Family]].Lines, hash) }, &c.Family, &hash)
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err = column[string](t, `SELECT DISTINCT path FROM imports WHERE repo_id = ? AND person_id = 0 ORDER BY path`, repo)
+	files, err = db.Column[string](t, `SELECT DISTINCT path FROM imports WHERE repo_id = ? AND person_id = 0 ORDER BY path`, repo)
 	return all, files, err
 }
 
@@ -212,51 +198,51 @@ func (s *Store) ReportChecks(ctx context.Context, r CheckReport) (CheckRecorded,
 	if err := review.FirstError(r.mayWrite(), r.clean(), review.CleanCommit("commit", &r.Commit)); err != nil {
 		return CheckRecorded{}, err
 	}
-	return enter(ctx, s, r.Call, review.ChannelCheck, func(o *door) (out CheckRecorded, err error) {
-		repo, err := o.checkedRepo()
+	return respond(ctx, s, r.Call, review.ChannelCheck, func(resp *response) (out CheckRecorded, err error) {
+		repo, err := resp.checkedRepo()
 		if err != nil {
 			return out, err
 		}
-		if !repo.Has(o.reader.Person) {
+		if !repo.Has(resp.reader.Person) {
 			return out, review.Refuse(review.Forbidden, "Only a member of %s can report its checks.", repo.Key).Try("Use a token of its own team.")
 		}
-		o.uncounted = true
+		resp.uncounted = true
 		for i := range r.Claims {
-			if err := o.recordFindings(&r, i, &out); err != nil {
+			if err := resp.recordFindings(&r, i, &out); err != nil {
 				return out, err
 			}
 		}
-		out.Answer, err = o.answer("")
+		out.Answer, err = resp.answer("")
 		return out, err
 	})
 }
 
-func (o *door) recordFindings(r *CheckReport, i int, out *CheckRecorded) error {
-	t, id := o.t, r.Claims[i].ID
+func (resp *response) recordFindings(r *CheckReport, i int, out *CheckRecorded) error {
+	t, id := resp.t, r.Claims[i].ID
 	if id == "" {
 		return review.BadField(fmt.Sprintf("claims[%d].id", i), "claims[%d] names no claim.", i).Try("Give the id that GET /checks listed.")
 	}
-	c, err := o.load(id)
-	if review.CodeOf(err) == review.NotFound || err == nil && (!o.checkable(c) || len(c.Probes()) == 0) {
+	c, err := resp.load(id)
+	if review.CodeOf(err) == review.NotFound || err == nil && (!resp.checkable(c) || len(c.Probes()) == 0) {
 		out.Ignored = append(out.Ignored, id)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	findings, next, err := c.Examined(fmt.Sprintf("claims[%d].findings", i), r.Claims[i].Findings, o.checkups[id])
+	findings, next, err := c.Examined(fmt.Sprintf("claims[%d].findings", i), r.Claims[i].Findings, resp.checkRuns[id])
 	if err != nil {
 		return err
 	}
 	out.Recorded++
-	err = t.exec(`INSERT INTO checkups (claim_id, commit_sha, dirty, at, findings) VALUES (?, ?, ?, ?, ?) ON CONFLICT (claim_id)
+	err = t.Exec(`INSERT INTO checkups (claim_id, commit_sha, dirty, at, findings) VALUES (?, ?, ?, ?, ?) ON CONFLICT (claim_id)
 		DO UPDATE SET commit_sha = excluded.commit_sha, dirty = excluded.dirty, at = excluded.at, findings = excluded.findings`,
-		id, r.Commit, r.Dirty, t.now, asJSON(findings))
+		id, r.Commit, r.Dirty, t.Now, db.JSON(findings))
 	if err != nil {
 		return err
 	}
-	place := (&review.Checkup{Commit: r.Commit, Dirty: r.Dirty}).Place()
-	event := review.Event{Kind: review.EventFlagged, Actor: o.reader.Person.ID, Session: o.session.ID, Note: "A check failed on commit " + place + "."}
+	place := (&review.CheckRun{Commit: r.Commit, Dirty: r.Dirty}).Place()
+	event := review.Event{Kind: review.EventFlagged, Actor: resp.reader.Person.ID, Session: resp.session.ID, Note: "A check failed on commit " + place + "."}
 	if next.Has(review.Stale) {
 		out.Stale = append(out.Stale, id)
 	} else if c.Has(review.Stale) {

@@ -5,9 +5,12 @@ import (
 	"slices"
 
 	"hearsay/review"
-	"hearsay/review/desk"
 	"hearsay/review/match"
+	"hearsay/review/readmodel"
 	"hearsay/review/search"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
+	"hearsay/store/notify"
 )
 
 // FindCommonRules asks, once, each person whose private rule enough colleagues
@@ -17,28 +20,28 @@ func (s *Store) FindCommonRules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return inBatches(ctx, s, common, func(t *tx, c *review.Claim) error {
-		n, err := t.affected(`INSERT INTO common_rules (claim_id, declined) SELECT CAST(? AS TEXT), FALSE FROM rule_sharers WHERE person_id = ?
+	return db.InBatches(ctx, s.write, common, func(t *tx, c *review.Claim) error {
+		n, err := t.Affected(`INSERT INTO common_rules (claim_id, declined) SELECT CAST(? AS TEXT), FALSE FROM rule_sharers WHERE person_id = ?
 			ON CONFLICT DO NOTHING`, c.ID, c.Author)
 		if err != nil || n == 0 {
 			return err
 		}
-		return t.mail(desk.MailCommonRule, c.ID, []review.PersonID{c.Author})
+		return notify.Queue(t.Tx, readmodel.MailCommonRule, c.ID, []review.PersonID{c.Author})
 	})
 }
 
 func (t *tx) commonRules() (common []*review.Claim, err error) {
-	ids, err := column[review.ClaimID](t, `SELECT c.id FROM rule_sharers p JOIN claims c ON c.author_id = p.person_id
+	ids, err := db.Column[review.ClaimID](t, `SELECT c.id FROM rule_sharers p JOIN claims c ON c.author_id = p.person_id
 		WHERE c.scope = 'private' AND c.kind = 'rule' ORDER BY c.seq`)
 	if err != nil || len(ids) < review.CommonRuleHolders {
 		return nil, err
 	}
-	rules, err := t.claimList(ids)
-	if err := review.FirstError(err, t.freshIndex()); err != nil {
+	rules, err := t.ClaimList(ids)
+	if err := review.FirstError(err, t.FreshIndex()); err != nil {
 		return nil, err
 	}
 	rules = slices.DeleteFunc(rules, func(c *review.Claim) bool {
-		return !t.dir.StateAt(c, t.now).Live() || !t.dir.Person(c.Author).CanSignIn()
+		return !t.Dir.StateAt(c, t.Now).Live() || !t.Dir.Person(c.Author).CanSignIn()
 	})
 	for _, group := range sameRules(rules) {
 		for _, c := range group {
@@ -58,16 +61,16 @@ func (t *tx) commonRules() (common []*review.Claim, err error) {
 // sameRules groups the rules that say the same.
 func sameRules(rules []*review.Claim) (groups [][]*review.Claim) {
 	const closest = 5
-	index, shelves := search.New(), []search.Shelf{""}
+	index, partitions := search.New(), []search.Partition{""}
 	var forms []*match.Form
 	groupOf := map[string]int{}
 	for _, c := range rules {
-		form, hits := match.Parse(c.Statement()), index.Similar(c.Text, shelves, closest)
+		form, hits := match.Parse(c.Statement()), index.Similar(c.Text, partitions, closest)
 		if i := slices.IndexFunc(hits, func(h search.Hit) bool { return match.Compare(form, forms[groupOf[h.ID]]) == match.Same }); i >= 0 {
 			groups[groupOf[hits[i].ID]] = append(groups[groupOf[hits[i].ID]], c)
 			continue
 		}
-		index.Put(search.Doc{ID: string(c.ID), Text: c.Text, Shelves: shelves})
+		index.Put(search.Doc{ID: string(c.ID), Text: c.Text, Partitions: partitions})
 		groupOf[string(c.ID)] = len(groups)
 		groups, forms = append(groups, []*review.Claim{c}), append(forms, form)
 	}
@@ -76,10 +79,10 @@ func sameRules(rules []*review.Claim) (groups [][]*review.Claim) {
 
 // mostHolders counts the people who hold the rule, in the author's team that has most.
 func (t *tx) mostHolders(c *review.Claim, group []*review.Claim) (most int) {
-	for team := range t.dir.Person(c.Author).Roles {
+	for team := range t.Dir.Person(c.Author).Roles {
 		holders := map[review.PersonID]bool{}
 		for _, other := range group {
-			if t.dir.Person(other.Author).In(team) {
+			if t.Dir.Person(other.Author).In(team) {
 				holders[other.Author] = true
 			}
 		}
@@ -91,28 +94,17 @@ func (t *tx) mostHolders(c *review.Claim, group []*review.Claim) (most int) {
 // sharedAlready reports whether the author can read a shared claim that says the
 // same, in any state. The holders may then all have learned it from that.
 func (t *tx) sharedAlready(c *review.Claim) (bool, error) {
-	author := t.dir.Person(c.Author)
-	near, err := t.claimList(hitIDs(t.s.index.Similar(c.Text, t.dir.ShelvesReadBy(author, review.Racks...), neighbourCount)))
+	author := t.Dir.Person(c.Author)
+	near, err := t.ClaimList(claims.HitIDs(t.DB.Index.Similar(c.Text, t.Dir.PartitionsReadBy(author, review.StateClasses...), neighbourCount)))
 	form := match.Parse(c.Statement())
 	return slices.ContainsFunc(near, func(other *review.Claim) bool {
-		return !other.Private() && t.dir.MayRead(author, other) && match.Compare(form, match.Parse(other.Statement())) == match.Same
+		return !other.Private() && t.Dir.MayRead(author, other) && match.Compare(form, match.Parse(other.Statement())) == match.Same
 	}), err
-}
-
-// commonRulesOf lists the rules about which a person has yet to answer.
-func (t *tx) commonRulesOf(person review.PersonID) ([]*review.Claim, error) {
-	ids, err := column[review.ClaimID](t, `SELECT c.id FROM common_rules r JOIN claims c ON c.id = r.claim_id
-		WHERE NOT r.declined AND c.author_id = ? AND c.scope = 'private' ORDER BY c.seq`, person)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := t.claimList(ids)
-	return slices.DeleteFunc(rules, func(c *review.Claim) bool { return !t.dir.StateAt(c, t.now).Live() }), err
 }
 
 // DeclineCommonRule keeps a person's rule private, and stops asking about it.
 func (s *Store) DeclineCommonRule(ctx context.Context, person review.PersonID, id review.ClaimID) error {
 	return s.write(ctx, func(t *tx) error {
-		return t.exec(`UPDATE common_rules SET declined = TRUE WHERE claim_id IN (SELECT id FROM claims WHERE id = ? AND author_id = ?)`, id, person)
+		return t.Exec(`UPDATE common_rules SET declined = TRUE WHERE claim_id IN (SELECT id FROM claims WHERE id = ? AND author_id = ?)`, id, person)
 	})
 }

@@ -2,40 +2,25 @@ package store
 
 import (
 	"hearsay/review"
+	"hearsay/store/internal/db"
+	"hearsay/store/internal/lineage"
 )
-
-// confirmations lists a claim's confirmations, oldest first.
-func (t *tx) confirmations(id review.ClaimID) ([]review.Confirmation, error) {
-	return t.confirmationsWhere(`f.claim_id = ?`, id)
-}
-
-func (t *tx) confirmationsWhere(condition string, values ...any) ([]review.Confirmation, error) {
-	return list(t, func(f *review.Confirmation) args {
-		return args{&f.Seq, &f.Claim, &f.Session, &f.Person, &f.Agent, &f.At, asJSON(&f.Path), asJSON(&f.Evidence), &f.Blind, &f.Environment, &f.Discounted}
-	}, `SELECT f.seq, f.claim_id, f.session_id, s.person_id, s.agent, f.at, f.path, f.evidence, s.blind, s.environment, f.discounted_by <> 0
-		FROM confirmations f JOIN sessions s ON s.id = f.session_id WHERE NOT f.refuted AND `+condition+` ORDER BY f.seq`, values...)
-}
-
-// witnesses lists the confirmations that could count toward corroboration.
-func (t *tx) witnesses(id review.ClaimID) ([]review.Confirmation, error) {
-	return t.confirmationsWhere(`f.claim_id = ? AND f.independent`, id)
-}
 
 // confirmed is what a session's agreement came to. Only its first is fresh.
 type confirmed struct{ independent, fresh bool }
 
 // agree settles a session's write that says what an existing claim says. doubt,
 // if set, makes it an echo whatever the log says.
-func (o *door) agree(id review.ClaimID, draft *review.Claim, doubt review.Via) (Receipt, error) {
-	c, err := o.t.current(id)
+func (resp *response) agree(id review.ClaimID, draft *review.Claim, doubt review.Via) (Receipt, error) {
+	c, err := resp.t.current(id)
 	var f confirmed
-	if err == nil && o.session.ID != c.Session {
-		f.independent, f.fresh, err = o.confirm(c, draft.Evidence, doubt)
+	if err == nil && resp.session.ID != c.Session {
+		f.independent, f.fresh, err = resp.confirm(c, draft.Evidence, doubt)
 	}
 	if err != nil {
 		return Receipt{}, err
 	}
-	return o.t.restate(id, draft, f)
+	return resp.t.restate(id, draft, f)
 }
 
 // restate applies to a claim what follows from its being written again as draft.
@@ -46,7 +31,7 @@ func (t *tx) restate(id review.ClaimID, draft *review.Claim, f confirmed) (Recei
 	}
 	receipt := Receipt{Outcome: review.OutcomeConfirmed, ID: id, Independent: f.independent}
 	event := review.Event{Kind: review.EventAsked, Actor: draft.Author, Session: draft.Session}
-	next := t.dir.Restated(c, draft, f.independent && f.fresh, t.now)
+	next := t.Dir.Restated(c, draft, f.independent && f.fresh, t.Now)
 	switch {
 	case c.State.Refuted():
 		if receipt.Outcome, event.Kind = review.OutcomeRefuted, review.EventRestated; f.fresh {
@@ -76,17 +61,17 @@ func (t *tx) restate(id review.ClaimID, draft *review.Claim, f confirmed) (Recei
 
 // confirm stores a session's one confirmation of a claim, settling its lineage
 // now: the walk back to the claim's creation is short, and the answer is final.
-func (o *door) confirm(c *review.Claim, evidence []review.Evidence, doubt review.Via) (independent, fresh bool, err error) {
-	t, session := o.t, o.session.ID
-	repeated, err := t.one(`SELECT independent FROM confirmations WHERE claim_id = ? AND session_id = ? AND refuted = ?`,
-		args{c.ID, session, c.State.Refuted()}, &independent)
+func (resp *response) confirm(c *review.Claim, evidence []review.Evidence, doubt review.Via) (independent, fresh bool, err error) {
+	t, session := resp.t, resp.session.ID
+	repeated, err := t.One(`SELECT independent FROM confirmations WHERE claim_id = ? AND session_id = ? AND refuted = ?`,
+		db.Args{c.ID, session, c.State.Refuted()}, &independent)
 	if err != nil || repeated {
 		return independent && doubt == "", false, err
 	}
-	at := review.Moment{Session: session, Seq: t.next()}
-	path, err := t.exposure(at, c)
+	at := review.Moment{Session: session, Seq: t.Next()}
+	path, err := lineage.Exposure(t.Tx, at, c)
 	if err == nil && path == nil && doubt == "" {
-		doubt, err = o.doubt(c)
+		doubt, err = resp.doubt(c)
 	}
 	if err != nil {
 		return false, false, err
@@ -94,21 +79,21 @@ func (o *door) confirm(c *review.Claim, evidence []review.Evidence, doubt review
 	if path == nil && doubt != "" {
 		path = []review.Step{{Via: doubt, Session: session, Claim: c.ID}}
 	}
-	return path == nil, true, t.exec(`INSERT INTO confirmations (claim_id, session_id, refuted, seq, at, token_id, independent, discounted_by, carried_by, path, evidence)
+	return path == nil, true, t.Exec(`INSERT INTO confirmations (claim_id, session_id, refuted, seq, at, token_id, independent, discounted_by, carried_by, path, evidence)
 		VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?)`,
-		c.ID, session, c.State.Refuted(), at.Seq, t.now, o.token.ID, path == nil, asJSON(path), asJSON(evidence))
+		c.ID, session, c.State.Refuted(), at.Seq, t.Now, resp.token.ID, path == nil, db.JSON(path), db.JSON(evidence))
 }
 
 // doubt names a reason, outside the log, not to trust a session's independence.
 // A blind session that has answered a question has learned from the outcome.
-func (o *door) doubt(c *review.Claim) (review.Via, error) {
-	if o.session.Unattributed {
+func (resp *response) doubt(c *review.Claim) (review.Via, error) {
+	if resp.session.Unattributed {
 		return review.ViaUnattributed, nil
 	}
-	if !o.session.Blind {
+	if !resp.session.Blind {
 		return "", nil
 	}
-	answered, err := o.answered()
+	answered, err := resp.answered()
 	if err != nil || !answered[c.Question()] {
 		return "", err
 	}
@@ -118,22 +103,22 @@ func (o *door) doubt(c *review.Claim) (review.Via, error) {
 // recount updates a claim's counts after its confirmations changed, and grants
 // or withdraws corroboration.
 func (t *tx) recount(id review.ClaimID, event review.Event) error {
-	c, err := t.claim(id)
+	c, err := t.Claim(id)
 	if err != nil {
 		return err
 	}
 	next := *c
-	_, err = t.one(`SELECT count(*) FILTER (WHERE independent AND discounted_by = 0), count(*) FILTER (WHERE NOT independent)
-		FROM confirmations WHERE claim_id = ? AND NOT refuted`, args{id}, &next.Independent, &next.Echoes)
+	_, err = t.One(`SELECT count(*) FILTER (WHERE independent AND discounted_by = 0), count(*) FILTER (WHERE NOT independent)
+		FROM confirmations WHERE claim_id = ? AND NOT refuted`, db.Args{id}, &next.Independent, &next.Echoes)
 	if err != nil {
 		return err
 	}
 	if next.Independent < c.Independent {
-		witnesses, err := t.witnesses(id)
+		witnesses, err := t.Witnesses(id)
 		if err != nil {
 			return err
 		}
-		if next.Standing = t.dir.Withdraw(&next, witnesses); next.State != c.State {
+		if next.Standing = t.Dir.Withdraw(&next, witnesses); next.State != c.State {
 			event.Kind = review.EventWithdrawn
 		}
 	}
@@ -144,29 +129,29 @@ func (t *tx) recount(id review.ClaimID, event review.Event) error {
 }
 
 func (t *tx) corroborate(id review.ClaimID) error {
-	c, err := t.claim(id)
+	c, err := t.Claim(id)
 	if err != nil {
 		return err
 	}
-	witnesses, err := t.witnesses(id)
+	witnesses, err := t.Witnesses(id)
 	if err != nil {
 		return err
 	}
-	next := t.dir.Corroborate(c, witnesses)
+	next := t.Dir.Corroborate(c, witnesses)
 	if next.Scope.Wider(c.Scope) {
 		if err := t.keepOutOfRefutations(id); err != nil {
 			return err
 		}
-		if c, err = t.claim(id); err != nil {
+		if c, err = t.Claim(id); err != nil {
 			return err
 		}
-		next = t.dir.Corroborate(c, witnesses)
+		next = t.Dir.Corroborate(c, witnesses)
 	}
 	return t.amend(id, review.Event{Kind: review.EventCorroborated}, func(s *review.Standing) { *s = next })
 }
 
 func (t *tx) discount(id review.ClaimID, confirmation, decision review.Seq) error {
-	n, err := t.affected(`UPDATE confirmations SET discounted_by = ? WHERE claim_id = ? AND seq = ? AND independent AND discounted_by = 0`,
+	n, err := t.Affected(`UPDATE confirmations SET discounted_by = ? WHERE claim_id = ? AND seq = ? AND independent AND discounted_by = 0`,
 		decision, id, confirmation)
 	if err != nil {
 		return err
@@ -180,26 +165,26 @@ func (t *tx) discount(id review.ClaimID, confirmation, decision review.Seq) erro
 // carryOver gives another wording a claim's confirmations and premises. A
 // confirmation becomes an echo if its session knew that wording.
 func (t *tx) carryOver(from *review.Claim, to review.ClaimID, decision review.Seq) error {
-	into, err := t.claim(to)
+	into, err := t.Claim(to)
 	if err != nil {
 		return err
 	}
-	err = t.execAll(
-		statement{`INSERT INTO confirmations SELECT CAST(? AS TEXT), session_id, refuted, seq, at, token_id, independent, discounted_by, CAST(? AS BIGINT), path, evidence
-			FROM confirmations WHERE claim_id = ? AND NOT refuted AND session_id <> ? ON CONFLICT DO NOTHING`, args{to, decision, from.ID, into.Session}},
-		statement{`INSERT INTO premises SELECT premise_id, CAST(? AS TEXT) FROM premises WHERE claim_id = ? AND premise_id <> ? ON CONFLICT DO NOTHING`, args{to, from.ID, to}},
+	err = t.ExecAll(
+		db.Stmt(`INSERT INTO confirmations SELECT CAST(? AS TEXT), session_id, refuted, seq, at, token_id, independent, discounted_by, CAST(? AS BIGINT), path, evidence
+			FROM confirmations WHERE claim_id = ? AND NOT refuted AND session_id <> ? ON CONFLICT DO NOTHING`, db.Args{to, decision, from.ID, into.Session}),
+		db.Stmt(`INSERT INTO premises SELECT premise_id, CAST(? AS TEXT) FROM premises WHERE claim_id = ? AND premise_id <> ? ON CONFLICT DO NOTHING`, db.Args{to, from.ID, to}),
 	)
 	if err != nil || into.Family == from.Family {
 		return err
 	}
-	carried, err := t.confirmationsWhere(`f.claim_id = ? AND f.independent AND f.carried_by = ?`, to, decision)
+	carried, err := t.ConfirmationsWhere(`f.claim_id = ? AND f.independent AND f.carried_by = ?`, to, decision)
 	if err != nil {
 		return err
 	}
 	for _, f := range carried {
-		path, err := t.exposure(review.Moment{Session: f.Session, Seq: f.Seq}, into)
+		path, err := lineage.Exposure(t.Tx, review.Moment{Session: f.Session, Seq: f.Seq}, into)
 		if err == nil && path != nil {
-			err = t.exec(`UPDATE confirmations SET independent = FALSE, path = ? WHERE claim_id = ? AND seq = ?`, asJSON(path), to, f.Seq)
+			err = t.Exec(`UPDATE confirmations SET independent = FALSE, path = ? WHERE claim_id = ? AND seq = ?`, db.JSON(path), to, f.Seq)
 		}
 		if err != nil {
 			return err

@@ -6,61 +6,44 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
-
-const conflictColumns = `id, a, b, definite, quiet, opened_at, resolution, resolved_by, resolved_at`
-
-func conflictFields(x *review.Conflict) args {
-	return args{&x.ID, &x.A, &x.B, &x.Definite, &x.Quiet, &x.OpenedAt, &x.Resolution, &x.ResolvedBy, &x.ResolvedAt}
-}
-
-func (t *tx) conflict(id review.ConflictID) (*review.Conflict, error) {
-	var x review.Conflict
-	found, err := t.one(`SELECT `+conflictColumns+` FROM conflicts WHERE id = ?`, args{id}, conflictFields(&x)...)
-	if err == nil && !found {
-		err = noSuchConflict()
-	}
-	return &x, err
-}
-
-func noSuchConflict() error {
-	return review.Refuse(review.NotFound, "There is no such conflict that you may see.").Try("Check the link.")
-}
 
 // recheck looks for contradictions over a claim's new audience. An equal
 // statement there is proposed as a merge.
 func (t *tx) recheck(id review.ClaimID) error {
-	c, err := t.claim(id)
+	c, err := t.Claim(id)
 	if err != nil || !c.State.Live() {
 		return err
 	}
-	near, err := t.neighbours(c, t.dir.ShelvesAround(c, review.RackLive, review.RackSought), c.Roams())
+	near, err := t.neighbours(c, t.Dir.PartitionsAround(c, review.ClassLive, review.ClassSought), c.Roams())
 	if err != nil {
 		return err
 	}
-	var clashes []review.Clash
+	var contradictions []review.Contradiction
 	for _, n := range near {
 		switch {
-		case !t.dir.StateAt(n.Claim, t.now).Live() || !t.dir.Overlap(c, n.Claim):
+		case !t.Dir.StateAt(n.Claim, t.Now).Live() || !t.Dir.Overlap(c, n.Claim):
 		case review.Contradicts(c, n):
-			clashes = append(clashes, review.NewClash(c, n))
-		case n.Relation == match.Same && t.dir.Absorbs(c, n.Claim):
+			contradictions = append(contradictions, review.NewContradiction(c, n))
+		case n.Relation == match.Same && t.Dir.Absorbs(c, n.Claim):
 			if err := t.proposeMerge(n.ID, c.ID); err != nil {
 				return err
 			}
 		}
 	}
-	return t.openAll(id, review.Gravest(clashes))
+	return t.openAll(id, review.TopConflicts(contradictions))
 }
 
 // openAll opens a claim's conflicts, and stops once it is waiting in a flood.
-func (t *tx) openAll(id review.ClaimID, clashes []review.Clash) error {
-	for _, clash := range clashes {
-		x, err := t.openConflict(id, clash)
+func (t *tx) openAll(id review.ClaimID, contradictions []review.Contradiction) error {
+	for _, contradiction := range contradictions {
+		x, err := t.openConflict(id, contradiction)
 		if err != nil {
 			return err
 		}
-		if c, err := t.claim(id); err != nil || x == nil && c.Asked(review.AskFlood) && c.Scope == review.ScopeNone {
+		if c, err := t.Claim(id); err != nil || x == nil && c.Asked(review.AskFlood) && c.Scope == review.ScopeNone {
 			return err
 		}
 	}
@@ -75,24 +58,24 @@ func (t *tx) proposeMerge(id, into review.ClaimID) error {
 
 // openConflict pairs a claim with a rival, once. It returns nil for a pair of
 // which a person said that both hold, and for one past the bound of a flood.
-func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Conflict, error) {
-	c, err := t.claim(id)
+func (t *tx) openConflict(id review.ClaimID, contradiction review.Contradiction) (*review.Conflict, error) {
+	c, err := t.Claim(id)
 	if err != nil {
 		return nil, err
 	}
-	x := &review.Conflict{A: clash.Rival.ID, B: id}
-	if clash.Rival.Seq > c.Seq {
+	x := &review.Conflict{A: contradiction.Rival.ID, B: id}
+	if contradiction.Rival.Seq > c.Seq {
 		x.A, x.B = x.B, x.A
 	}
 	// Rewording a claim does not reopen what was settled about it.
 	var both bool
-	_, err = t.one(`SELECT EXISTS (SELECT 1 FROM claims ca JOIN conflicts x ON x.a = ca.id JOIN claims cb ON cb.id = x.b
+	_, err = t.One(`SELECT EXISTS (SELECT 1 FROM claims ca JOIN conflicts x ON x.a = ca.id JOIN claims cb ON cb.id = x.b
 		WHERE ca.family_id IN (?) AND cb.family_id IN (?) AND x.resolution = 'both')`,
-		args{[]review.ClaimID{c.Family, clash.Rival.Family}, []review.ClaimID{c.Family, clash.Rival.Family}}, &both)
+		db.Args{[]review.ClaimID{c.Family, contradiction.Rival.Family}, []review.ClaimID{c.Family, contradiction.Rival.Family}}, &both)
 	if err != nil || both {
 		return nil, err
 	}
-	found, err := t.one(`SELECT `+conflictColumns+` FROM conflicts WHERE a = ? AND b = ? AND resolution IN ('', 'lapsed')`, args{x.A, x.B}, conflictFields(x)...)
+	found, err := t.One(`SELECT `+claims.ConflictColumns+` FROM conflicts WHERE a = ? AND b = ? AND resolution IN ('', 'lapsed')`, db.Args{x.A, x.B}, claims.ConflictFields(x)...)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +83,7 @@ func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Confli
 	var open int
 	if c.State == review.Candidate && c.Token != "" && (!found || x.Resolution != "") {
 		token = c.Token
-		if open, err = t.openConflicts(c); err != nil {
+		if open, err = t.OpenConflicts(c); err != nil {
 			return nil, err
 		}
 	}
@@ -108,12 +91,12 @@ func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Confli
 	case open >= review.MaxOpenConflicts:
 		return nil, t.amend(id, review.Event{Kind: review.EventAsked}, (*review.Standing).JoinFlood)
 	case !found:
-		x.ID, x.Definite, x.Quiet, x.OpenedAt = newID[review.ConflictID]("x"), clash.Definite, clash.Quiet, t.now
-		err = t.exec(`INSERT INTO conflicts (`+conflictColumns+`, seq, decision, token_id, repo_id) VALUES (?, ?, ?, ?, ?, ?, '', 0, 0, ?, 0, ?, ?)`,
-			x.ID, x.A, x.B, x.Definite, x.Quiet, x.OpenedAt, t.next(), token, c.Repo)
-	case x.Resolution != "" || x.Quiet != clash.Quiet:
-		x.Quiet = clash.Quiet
-		err = t.exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ?, token_id = ?, repo_id = ? WHERE id = ?`,
+		x.ID, x.Definite, x.Quiet, x.OpenedAt = db.NewID[review.ConflictID]("x"), contradiction.Definite, contradiction.Quiet, t.Now
+		err = t.Exec(`INSERT INTO conflicts (`+claims.ConflictColumns+`, seq, decision, token_id, repo_id) VALUES (?, ?, ?, ?, ?, ?, '', 0, 0, ?, 0, ?, ?)`,
+			x.ID, x.A, x.B, x.Definite, x.Quiet, x.OpenedAt, t.Next(), token, c.Repo)
+	case x.Resolution != "" || x.Quiet != contradiction.Quiet:
+		x.Quiet = contradiction.Quiet
+		err = t.Exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ?, token_id = ?, repo_id = ? WHERE id = ?`,
 			x.Quiet, token, c.Repo, x.ID)
 	}
 	if err != nil {
@@ -134,29 +117,29 @@ func (t *tx) openConflict(id review.ClaimID, clash review.Clash) (*review.Confli
 // pair opens a conflict between two claims, if both are live, whatever their
 // words look like.
 func (t *tx) pair(id, rivalID review.ClaimID) (*review.Conflict, error) {
-	found, err := t.claims([]review.ClaimID{id, rivalID})
+	found, err := t.ClaimsByID([]review.ClaimID{id, rivalID})
 	c, rival := found[id], found[rivalID]
-	if err != nil || rival == nil || id == rivalID || !c.State.Live() || !t.dir.StateAt(rival, t.now).Live() || c.Private() != rival.Private() {
+	if err != nil || rival == nil || id == rivalID || !c.State.Live() || !t.Dir.StateAt(rival, t.Now).Live() || c.Private() != rival.Private() {
 		return nil, err
 	}
-	return t.openConflict(id, review.NewClash(c, review.Neighbour{Claim: rival, Relation: t.relation(c, rival)}))
+	return t.openConflict(id, review.NewContradiction(c, review.Neighbour{Claim: rival, Relation: t.Relation(c, rival)}))
 }
 
-// lapse ends those of a claim's open conflicts whose rival no longer matters.
-func (t *tx) lapse(id review.ClaimID, moot func(rival *review.Claim) bool) error {
-	c, err := t.claim(id)
+// closeConflicts ends those of a claim's open conflicts whose rival no longer matters.
+func (t *tx) closeConflicts(id review.ClaimID, moot func(rival *review.Claim) bool) error {
+	c, err := t.Claim(id)
 	if err != nil {
 		return err
 	}
 	for _, d := range c.Disputes {
-		rival, err := t.claim(d.Rival)
+		rival, err := t.Claim(d.Rival)
 		if err != nil {
 			return err
 		}
 		if !moot(rival) {
 			continue
 		}
-		if err := t.exec(`UPDATE conflicts SET resolution = 'lapsed', resolved_at = ? WHERE id = ? AND resolution = ''`, t.now, d.Conflict); err != nil {
+		if err := t.Exec(`UPDATE conflicts SET resolution = 'lapsed', resolved_at = ? WHERE id = ? AND resolution = ''`, t.Now, d.Conflict); err != nil {
 			return err
 		}
 		if err := t.settle(d.Conflict, id, d.Rival); err != nil {
@@ -179,7 +162,7 @@ func (t *tx) settle(x review.ConflictID, a, b review.ClaimID) error {
 // reopenConflicts pairs a claim that has come back with the rivals that it had,
 // and with whatever took its place. ended is the claim before it came back.
 func (t *tx) reopenConflicts(ended *review.Claim) error {
-	lapsed, err := list(t, conflictFields, `SELECT `+conflictColumns+` FROM conflicts WHERE (a = ? OR b = ?) AND resolution = 'lapsed' ORDER BY seq`, ended.ID, ended.ID)
+	lapsed, err := db.List(t, claims.ConflictFields, `SELECT `+claims.ConflictColumns+` FROM conflicts WHERE (a = ? OR b = ?) AND resolution = 'lapsed' ORDER BY seq`, ended.ID, ended.ID)
 	if err != nil {
 		return err
 	}
@@ -193,13 +176,13 @@ func (t *tx) reopenConflicts(ended *review.Claim) error {
 			return err
 		}
 	}
-	successor, err := t.heir(ended)
+	successor, err := t.LastSuccessor(ended)
 	if err != nil || successor == nil {
 		return err
 	}
 	// Claims that say the same, as after an undone merge, are no rivals.
-	back, err := t.claim(ended.ID)
-	if err == nil && back.MergeTarget() != successor.ID && t.relation(back, successor) != match.Same {
+	back, err := t.Claim(ended.ID)
+	if err == nil && back.MergeTarget() != successor.ID && t.Relation(back, successor) != match.Same {
 		_, err = t.pair(ended.ID, successor.ID)
 	}
 	return err
@@ -209,15 +192,15 @@ func (t *tx) reopenConflicts(ended *review.Claim) error {
 // that was inherited or asked for can pair claims that no session meets
 // together; it returns if it was open to the end and nobody decided the rival since.
 func (t *tx) stillStands(ended *review.Claim, side review.Dispute) (bool, error) {
-	rival, err := t.claim(side.Rival)
-	if err != nil || !t.dir.Apart(ended, rival) {
+	rival, err := t.Claim(side.Rival)
+	if err != nil || !t.Dir.Apart(ended, rival) {
 		return true, err
 	}
-	end, found, err := t.lastEvent(ended.ID, `entered = ?`, ended.State)
+	end, found, err := t.LastEvent(ended.ID, `entered = ?`, ended.State)
 	if err != nil || !found || end.Before == nil || !slices.Contains(end.Before.Disputes, side) {
 		return false, err
 	}
-	_, decided, err := t.lastEvent(rival.ID, `seq > ? AND decision <> 0`, end.Seq)
+	_, decided, err := t.LastEvent(rival.ID, `seq > ? AND decision <> 0`, end.Seq)
 	return !decided, err
 }
 
@@ -228,17 +211,17 @@ func (s *Store) Resolve(ctx context.Context, by review.PersonID, id review.Confl
 		return err
 	}
 	return s.write(ctx, func(t *tx) error {
-		x, a, b, err := t.resolvable(t.dir.Person(by), id, settlement)
+		x, a, b, err := t.resolvable(t.Dir.Person(by), id, settlement)
 		if err != nil {
 			return err
 		}
-		nextA, nextB, err := t.dir.Resolve(t.dir.Person(by), a, b, settlement, t.now)
+		nextA, nextB, err := t.Dir.Resolve(t.Dir.Person(by), a, b, settlement, t.Now)
 		if err != nil {
 			return err
 		}
-		event := review.Event{Kind: review.EventResolved, Actor: by, Decision: t.next(), Note: settlement.Reason}
-		err = t.exec(`UPDATE conflicts SET resolution = ?, resolved_by = ?, resolved_at = ?, decision = ? WHERE id = ?`,
-			settlement.Resolution, by, t.now, event.Decision, x.ID)
+		event := review.Event{Kind: review.EventResolved, Actor: by, Decision: t.Next(), Note: settlement.Reason}
+		err = t.Exec(`UPDATE conflicts SET resolution = ?, resolved_by = ?, resolved_at = ?, decision = ? WHERE id = ?`,
+			settlement.Resolution, by, t.Now, event.Decision, x.ID)
 		if err != nil {
 			return err
 		}
@@ -249,24 +232,24 @@ func (s *Store) Resolve(ctx context.Context, by review.PersonID, id review.Confl
 }
 
 func (t *tx) resolvable(p *review.Person, id review.ConflictID, s review.Settlement) (x *review.Conflict, a, b *review.Claim, err error) {
-	if x, err = t.conflict(id); err != nil {
+	if x, err = t.Conflict(id); err != nil {
 		return nil, nil, nil, err
 	}
-	sides, err := t.claims([]review.ClaimID{x.A, x.B})
+	sides, err := t.ClaimsByID([]review.ClaimID{x.A, x.B})
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	a, b = sides[x.A], sides[x.B]
 	if a.Private() && a.Author != p.ID {
-		return nil, nil, nil, noSuchConflict()
+		return nil, nil, nil, claims.NoSuchConflict()
 	}
-	if err := t.dir.MayResolve(p, a, b, s.Resolution); err != nil {
+	if err := t.Dir.MayResolve(p, a, b, s.Resolution); err != nil {
 		return nil, nil, nil, err
 	}
 	switch {
-	case a.Version != s.VersionA || !t.dir.StateAt(a, t.now).Live():
+	case a.Version != s.VersionA || !t.Dir.StateAt(a, t.Now).Live():
 		err = t.changedMeanwhile(p, a)
-	case b.Version != s.VersionB || !t.dir.StateAt(b, t.now).Live() || x.Resolution != "":
+	case b.Version != s.VersionB || !t.Dir.StateAt(b, t.Now).Live() || x.Resolution != "":
 		err = t.changedMeanwhile(p, b)
 	}
 	return x, a, b, err
@@ -278,9 +261,9 @@ func (t *tx) upheldBy(resolution review.Event) (*review.Claim, error) {
 	if resolution.Kind != review.EventResolved {
 		return nil, nil
 	}
-	events, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE decision = ? AND decision <> 0`, resolution.Decision)
+	events, err := db.List(t, claims.EventFields, `SELECT `+claims.EventColumns+` FROM events WHERE decision = ? AND decision <> 0`, resolution.Decision)
 	if i := slices.IndexFunc(events, review.Event.Upholds); err == nil && i >= 0 {
-		return t.claim(events[i].Claim)
+		return t.Claim(events[i].Claim)
 	}
 	return nil, err
 }
@@ -299,7 +282,7 @@ func (t *tx) changeTogether(event review.Event, moves ...move) error {
 	for i, m := range moves {
 		after := *m.claim
 		after.Standing, event.Other = m.next, m.other
-		if err := t.save(m.claim, &after, event); err != nil {
+		if err := t.Save(m.claim, &after, event); err != nil {
 			return err
 		}
 		changes[len(moves)-1-i] = transition{m.claim, &after}

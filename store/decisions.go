@@ -5,6 +5,8 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/store/internal/db"
+	"hearsay/store/notify"
 )
 
 // Decided is the result of a decision.
@@ -15,12 +17,12 @@ type Decided struct {
 	Next review.ClaimID
 }
 
-// Decide applies a signed-in person's verdict to the version that they saw.
-func (s *Store) Decide(ctx context.Context, by review.PersonID, id review.ClaimID, v review.Verdict) (Decided, error) {
+// Decide applies a signed-in person's decision to the version that they saw.
+func (s *Store) Decide(ctx context.Context, by review.PersonID, id review.ClaimID, v review.DecisionInput) (Decided, error) {
 	if err := v.Clean(); err != nil {
 		return Decided{}, err
 	}
-	return update(ctx, s, func(t *tx) (Decided, error) { return t.decide(t.dir.Person(by), id, v) })
+	return update(ctx, s, func(t *tx) (Decided, error) { return t.decide(t.Dir.Person(by), id, v) })
 }
 
 // Seen is a claim at the version that a person was shown.
@@ -38,7 +40,7 @@ func (t *tx) decidable(p *review.Person, seen Seen, action review.Action) (*revi
 	if action == review.ActionUndo {
 		action = review.ActionHold // The least that any decision takes; undo asks for more itself.
 	}
-	if err := t.dir.Entitled(p, c, action); err != nil {
+	if err := t.Dir.Entitled(p, c, action); err != nil {
 		return nil, err
 	}
 	if c.Version != seen.Version {
@@ -48,68 +50,68 @@ func (t *tx) decidable(p *review.Person, seen Seen, action review.Action) (*revi
 }
 
 func (t *tx) changedMeanwhile(p *review.Person, c *review.Claim) error {
-	e, found, err := t.lastEvent(c.ID, `version = ? AND decision <> 0`, c.Version)
+	e, found, err := t.LastEvent(c.ID, `version = ? AND decision <> 0`, c.Version)
 	if err != nil {
 		return err
 	}
 	refusal := review.Refuse(review.Changed, "This claim changed while you were looking at it.")
 	switch {
-	case !t.dir.MayRead(p, c):
+	case !t.Dir.MayRead(p, c):
 	case found:
-		refusal = review.Refuse(review.Changed, "%s decided first (%s), and the claim is now %s.", t.dir.Person(e.Actor).Mention(), e.Kind, t.dir.StateAt(c, t.now))
+		refusal = review.Refuse(review.Changed, "%s decided first (%s), and the claim is now %s.", t.Dir.Person(e.Actor).Mention(), e.Kind, t.Dir.StateAt(c, t.Now))
 	default:
-		refusal.Cause += " It is now " + string(t.dir.StateAt(c, t.now)) + ", with scope " + string(c.Scope) + "."
+		refusal.Cause += " It is now " + string(t.Dir.StateAt(c, t.Now)) + ", with scope " + string(c.Scope) + "."
 	}
 	return refusal.Try("Look at it again before you decide.")
 }
 
-func (t *tx) decide(p *review.Person, id review.ClaimID, v review.Verdict) (Decided, error) {
+func (t *tx) decide(p *review.Person, id review.ClaimID, v review.DecisionInput) (Decided, error) {
 	c, err := t.decidable(p, Seen{id, v.Version}, v.Action)
 	if err != nil {
 		return Decided{}, err
 	}
-	event := review.Event{Kind: review.EventKind(v.Action), Actor: p.ID, Decision: t.next(), Note: v.Reason}
+	event := review.Event{Kind: review.EventKind(v.Action), Actor: p.ID, Decision: t.Next(), Note: v.Reason}
 	var out Decided
 	if v.Action == review.ActionUndo {
 		err = t.undo(p, c, event)
 	} else {
-		out.Next, err = t.rule(p, id, v, event)
+		out.Next, err = t.applyDecision(p, id, v, event)
 	}
 	if err != nil {
 		return Decided{}, err
 	}
-	out.Claim, err = t.claim(id)
+	out.Claim, err = t.Claim(id)
 	return out, err
 }
 
-// rule carries out a verdict, and returns the claim that it made, if any.
-func (t *tx) rule(p *review.Person, id review.ClaimID, v review.Verdict, event review.Event) (review.ClaimID, error) {
+// applyDecision carries out a decision, and returns the claim that it made, if any.
+func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.DecisionInput, event review.Event) (review.ClaimID, error) {
 	c, err := t.current(id)
 	if err != nil {
 		return "", err
 	}
-	ruling, err := t.dir.Decide(p, c, v, t.now)
+	result, err := t.Dir.Decide(p, c, v, t.Now)
 	switch {
 	case err != nil:
 		return "", err
-	case ruling.Next != nil:
-		err = t.succeed(c, ruling, event)
-		return ruling.Next.ID, err
+	case result.Next != nil:
+		err = t.addSuccessor(c, result, event)
+		return result.Next.ID, err
 	case v.Action == review.ActionReinstate:
-		return "", t.reinstate(p, c, ruling.Standing, v.KeepCorrection, event)
+		return "", t.reinstate(p, c, result.Standing, v.KeepCorrection, event)
 	case v.Action == review.ActionMerge:
-		return "", t.merge(p, c, ruling.Standing, event)
+		return "", t.merge(p, c, result.Standing, event)
 	}
-	if err := t.change(c, ruling.Standing, event); err != nil {
+	if err := t.change(c, result.Standing, event); err != nil {
 		return "", err
 	}
 	switch v.Action {
 	case review.ActionHold:
-		err = t.mailReviewers(c)
+		err = notify.Hold(t.Tx, c)
 	case review.ActionDiscount:
 		err = t.discount(id, v.Confirmation, event.Decision)
 	case review.ActionApprove:
-		err = t.voiceConflicts(c)
+		err = t.showConflicts(c)
 	case review.ActionPropose:
 		err = t.keepOutOfRefutations(id)
 	default:
@@ -121,9 +123,9 @@ func (t *tx) rule(p *review.Person, id review.ClaimID, v review.Verdict, event r
 	return "", err
 }
 
-// voiceConflicts marks the conflicts that were quiet only because nobody had
+// showConflicts marks the conflicts that were quiet only because nobody had
 // vouched for an outsider's claim.
-func (t *tx) voiceConflicts(c *review.Claim) error {
+func (t *tx) showConflicts(c *review.Claim) error {
 	for _, d := range c.Disputes {
 		if d.Quiet {
 			if _, err := t.pair(c.ID, d.Rival); err != nil {
@@ -134,12 +136,12 @@ func (t *tx) voiceConflicts(c *review.Claim) error {
 	return nil
 }
 
-// succeed stores a correction or a rewording, and ends the claim that it follows.
-func (t *tx) succeed(c *review.Claim, ruling review.Ruling, event review.Event) error {
-	next := ruling.Next
-	reworded := ruling.Standing.State == review.Superseded
+// addSuccessor stores a correction or a rewording, and ends the claim that it follows.
+func (t *tx) addSuccessor(c *review.Claim, result review.DecisionResult, event review.Event) error {
+	next := result.Next
+	reworded := result.Standing.State == review.Superseded
 	born := review.Event{Kind: review.EventWritten, Actor: event.Actor, Decision: event.Decision, Other: c.ID}
-	if err := t.create(next, born); err != nil {
+	if err := t.Create(next, born); err != nil {
 		return err
 	}
 	if reworded && !next.Reverses(c) {
@@ -147,8 +149,8 @@ func (t *tx) succeed(c *review.Claim, ruling review.Ruling, event review.Event) 
 			return err
 		}
 	}
-	ruling.Standing.Successor, event.Other = next.ID, next.ID
-	if err := t.change(c, ruling.Standing, event); err != nil {
+	result.Standing.Successor, event.Other = next.ID, next.ID
+	if err := t.change(c, result.Standing, event); err != nil {
 		return err
 	}
 	if reworded {
@@ -162,12 +164,12 @@ func (t *tx) succeed(c *review.Claim, ruling review.Ruling, event review.Event) 
 // inheritConflicts pairs a successor with its predecessor's rivals.
 func (t *tx) inheritConflicts(old *review.Claim, successor review.ClaimID) error {
 	for _, d := range old.Disputes {
-		sides, err := t.claimList([]review.ClaimID{successor, d.Rival})
+		sides, err := t.ClaimList([]review.ClaimID{successor, d.Rival})
 		if err != nil {
 			return err
 		}
 		// A successor that has come round to its rival's statement has no quarrel with it.
-		if len(sides) < 2 || t.relation(sides[0], sides[1]) == match.Same {
+		if len(sides) < 2 || t.Relation(sides[0], sides[1]) == match.Same {
 			continue
 		}
 		if _, err := t.pair(successor, d.Rival); err != nil {
@@ -180,25 +182,25 @@ func (t *tx) inheritConflicts(old *review.Claim, successor review.ClaimID) error
 // merge is a supersession that keeps the confirmations. The two then count as
 // one claim in lineage.
 func (t *tx) merge(p *review.Person, c *review.Claim, next review.Standing, event review.Event) error {
-	into, err := t.readable(p.ID, next.Successor)
+	into, err := t.Readable(p.ID, next.Successor)
 	if err != nil {
 		return err
 	}
-	if !t.dir.StateAt(into, t.now).Live() {
+	if !t.Dir.StateAt(into, t.Now).Live() {
 		return review.BadField("action", "The claim to merge into is no longer live.").Try("Keep this one instead.")
 	}
 	if err := t.carryOver(c, into.ID, event.Decision); err != nil {
 		return err
 	}
-	err = t.eachClaim(`SELECT id FROM claims WHERE family_id = ? AND id <> ?`, args{c.Family, c.ID}, func(kin *review.Claim) error {
-		joined := *kin
+	err = t.EachClaim(`SELECT id FROM claims WHERE family_id = ? AND id <> ?`, db.Args{c.Family, c.ID}, func(related *review.Claim) error {
+		joined := *related
 		joined.Family = into.Family
-		return t.save(kin, &joined, review.Event{Kind: review.EventMerged, Other: into.ID})
+		return t.Save(related, &joined, review.Event{Kind: review.EventMerged, Other: into.ID})
 	})
 	if err != nil {
 		return err
 	}
-	if c, err = t.claim(c.ID); err != nil {
+	if c, err = t.Claim(c.ID); err != nil {
 		return err
 	}
 	merged := *c

@@ -13,6 +13,8 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
+	"hearsay/store/backup"
 	"hearsay/store/storetest"
 )
 
@@ -33,7 +35,7 @@ func lively(w *storetest.World) review.ClaimID {
 func exported(t *testing.T, s *store.Store) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	equal(t, "export", s.ExportAllTo(t.Context(), &out), nil)
+	equal(t, "export", s.Backups.ExportAllTo(t.Context(), &out), nil)
 	return out.Bytes()
 }
 
@@ -46,12 +48,12 @@ func backedUp(t *testing.T, w *storetest.World) []byte {
 	t.Helper()
 	// A backup is of SQLite, whichever engine the test runs on.
 	o := store.Options{Dir: t.TempDir()}
-	w.Must(store.Restore(t.Context(), o, bytes.NewReader(exported(t, w.Store))))
+	w.Must(backup.Restore(t.Context(), o, bytes.NewReader(exported(t, w.Store))))
 	path := filepath.Join(t.TempDir(), "it's a backup.db")
-	w.Must(storetest.Open(t, o).Backup(t.Context(), path))
-	backup, err := os.ReadFile(path)
+	w.Must(storetest.Open(t, o).Backups.Backup(t.Context(), path))
+	copied, err := os.ReadFile(path)
 	w.Must(err)
-	return backup
+	return copied
 }
 
 func TestARestoredStoreIsTheSame(t *testing.T) {
@@ -67,19 +69,19 @@ func TestARestoredStoreIsTheSame(t *testing.T) {
 	for name, file := range files {
 		o := storetest.Options(t)
 		o.Now = w.Clock.Now
-		w.Must(store.Restore(t.Context(), o, bytes.NewReader(file)))
+		w.Must(backup.Restore(t.Context(), o, bytes.NewReader(file)))
 		w.Store = storetest.Open(t, o)
 		equal(t, name, rowsOf(exported(t, w.Store)), rowsOf(export))
 		equal(t, name+": trace", hopsOf(t, w, id), hops)
 		equal(t, name+": recall", w.Bob.Unseen("b", billing).Recall("jdk 缓存").Context, context)
-		refused(t, store.Restore(t.Context(), o, bytes.NewReader(file)), review.Invalid, "")
+		refused(t, backup.Restore(t.Context(), o, bytes.NewReader(file)), review.Invalid, "")
 	}
 }
 
 func TestABadFileRestoresNothing(t *testing.T) {
 	w := newWorld(t)
 	lively(w)
-	export, backup := exported(t, w.Store), backedUp(t, w)
+	export, copied := exported(t, w.Store), backedUp(t, w)
 	lines := bytes.SplitAfter(export, []byte("\n"))
 	for name, c := range map[string]struct {
 		file []byte
@@ -92,11 +94,11 @@ func TestABadFileRestoresNothing(t *testing.T) {
 		"a line missing":     {bytes.Join(slices.Delete(slices.Clone(lines), len(lines)-4, len(lines)-3), nil), "count"},
 		"twice":              {bytes.Repeat(export, 2), "more follows"},
 		"newer":              {bytes.Replace(export, []byte(`"schema":`), []byte(`"schema":9`), 1), "newer"},
-		"half a backup":      {backup[:len(backup)/2], "truncated"},
-		"a backup, less one": {backup[:len(backup)-1], "truncated"},
+		"half a backup":      {copied[:len(copied)/2], "truncated"},
+		"a backup, less one": {copied[:len(copied)-1], "truncated"},
 	} {
 		dir := filepath.Join(t.TempDir(), "data")
-		err := store.Restore(t.Context(), store.Options{Dir: dir}, bytes.NewReader(c.file))
+		err := backup.Restore(t.Context(), store.Options{Dir: dir}, bytes.NewReader(c.file))
 		mentions(t, fmt.Sprint(name, ": ", err), name, "nothing was restored", c.want)
 		if _, err := os.Stat(dir); err == nil {
 			t.Errorf("%s left a data folder behind", name)
@@ -113,7 +115,7 @@ func FuzzRestore(f *testing.F) {
 	f.Add(append([]byte("SQLite format 3\x00"), make([]byte, 600)...))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		o := store.Options{Dir: filepath.Join(t.TempDir(), "data")}
-		if store.Restore(context.Background(), o, bytes.NewReader(file)) == nil {
+		if backup.Restore(context.Background(), o, bytes.NewReader(file)) == nil {
 			equal(t, "a restored store is ready", storetest.Open(t, o).Ready(t.Context()), nil)
 		} else if _, err := os.Stat(o.Dir); err == nil {
 			t.Error("a refused file left a data folder behind")
@@ -148,8 +150,8 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	s.Recall("why does " + url + " time out")
 	w.Must(second(w.Store.Feedback(t.Context(), store.Feedback{Call: s.Call(), Claim: id, Signal: review.SignalWrong, Note: url})))
 	w.Owner.Do(review.ActionReinstate, id)
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: url, Correction: "Not " + url})
-	link, err := w.Store.AddLink(t.Context(), review.Operator(), w.Ann.ID)
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: url, Correction: "Not " + url})
+	link, err := w.Store.Accounts.AddLink(t.Context(), review.Operator(), w.Ann.ID)
 	w.Must(err)
 
 	stored := everythingStored(t, w)
@@ -171,7 +173,7 @@ func TestEraseRemovesTheWordsAndKeepsTheHistory(t *testing.T) {
 	bob.Recall(word)
 	bob.Write(d)
 	w.Must(second(w.Store.Feedback(t.Context(), store.Feedback{Call: bob.Call(), Claim: first, Signal: review.SignalWrong, Note: word})))
-	id := w.Owner.Decide(first, review.Verdict{Action: review.ActionReword, Text: word + " moved", Reason: "about " + word}).Next
+	id := w.Owner.Decide(first, review.DecisionInput{Action: review.ActionReword, Text: word + " moved", Reason: "about " + word}).Next
 	w.Outsider.Begin("o", infra).Recall("is it true that " + word + " moved?")
 
 	refused(t, w.Store.Erase(t.Context(), review.As(w.Owner.ID), id), review.Forbidden, "")
@@ -180,7 +182,7 @@ func TestEraseRemovesTheWordsAndKeepsTheHistory(t *testing.T) {
 	omits(t, got.Context, word)
 	equal(t, "claims", len(got.Claims), 0)
 	equal(t, "history", hopsOf(t, w, id), map[string]int{"a": 1, "b": 1})
-	refused(t, second(w.Admin.TryDecide(id, review.Verdict{Action: review.ActionUndo})), review.Invalid, "action")
+	refused(t, second(w.Admin.TryDecide(id, review.DecisionInput{Action: review.ActionUndo})), review.Invalid, "action")
 	if strings.Contains(strings.ToLower(everythingStored(t, w)), strings.ToLower(word)) {
 		t.Error("the erased words are still stored")
 	}
@@ -196,7 +198,7 @@ func TestEraseReachesWhatDecisionsCopied(t *testing.T) {
 	w.Must(w.Store.Resolve(t.Context(), w.Owner.ID, rival.Conflicts[0].Conflict, review.Settlement{
 		Resolution: review.ResolveBoth, Reason: "both about " + word, VersionA: w.Claim(id).Version, VersionB: w.Claim(rival.ID).Version,
 	}))
-	correction := w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "it names " + word, Correction: "Addresses live in the CRM"}).Next
+	correction := w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "it names " + word, Correction: "Addresses live in the CRM"}).Next
 
 	w.Must(w.Store.Erase(t.Context(), review.As(w.Admin.ID), id))
 	standing(t, w.Claim(correction), review.Approved, review.ScopeRepo)
@@ -225,7 +227,7 @@ func TestWritersReadersAdminsAndBackupsGetAlong(t *testing.T) {
 				check(second(w.Store.Write(t.Context(), store.Write{Call: call, Draft: observed(name, name, name)})))
 				check(second(w.Store.Recall(t.Context(), store.Recall{Call: call, Query: name})))
 				// This fails after it has written, and must not take its batch with it.
-				_, err := w.Store.AddPerson(t.Context(), review.Operator(), store.NewPerson{Email: name + "@example.com", Team: w.Payments, Role: "king"})
+				_, err := w.Store.Accounts.AddPerson(t.Context(), review.Operator(), account.NewPerson{Email: name + "@example.com", Team: w.Payments, Role: "king"})
 				if review.CodeOf(err) != review.Invalid {
 					t.Errorf("a bad role: %v", err)
 				}
@@ -238,10 +240,10 @@ func TestWritersReadersAdminsAndBackupsGetAlong(t *testing.T) {
 			if check(err); err != nil {
 				return
 			}
-			check(second(admin.AddTeam(t.Context(), review.Operator(), fmt.Sprint("team", i))))
-			check(admin.ExportAll(t.Context(), filepath.Join(t.TempDir(), "export")))
+			check(second(admin.Accounts.AddTeam(t.Context(), review.Operator(), fmt.Sprint("team", i))))
+			check(admin.Backups.ExportAll(t.Context(), filepath.Join(t.TempDir(), "export")))
 			if !storetest.OnPostgres() {
-				check(admin.Backup(t.Context(), filepath.Join(t.TempDir(), "backup")))
+				check(admin.Backups.Backup(t.Context(), filepath.Join(t.TempDir(), "backup")))
 			}
 			check(admin.Close())
 		})

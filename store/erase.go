@@ -2,10 +2,11 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"hearsay/review"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
 
 // Erase removes a claim's words, and those of its rewordings, from everywhere
@@ -22,21 +23,21 @@ func (s *Store) Erase(ctx context.Context, by review.Actor, id review.ClaimID, w
 	}
 	var left leftovers
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.dir.NeedAdmin(by); err != nil || id == "" && !secrets.Empty() {
+		if err := t.Dir.NeedAdmin(by); err != nil || id == "" && !secrets.Empty() {
 			return err
 		}
 		if id == "" {
 			return review.BadField("claim", "There is nothing to erase.").Try("Give a claim's id, the secret words, or both.")
 		}
-		c, err := t.claim(id)
+		c, err := t.Claim(id)
 		if err != nil {
 			return err
 		}
-		return t.eachClaim(`SELECT id FROM claims WHERE family_id = ? AND NOT erased`, args{c.Family}, func(kin *review.Claim) error {
-			if err := left.add(t, kin); err != nil {
+		return t.EachClaim(`SELECT id FROM claims WHERE family_id = ? AND NOT erased`, db.Args{c.Family}, func(related *review.Claim) error {
+			if err := left.add(t, related); err != nil {
 				return err
 			}
-			return t.erase(by, kin)
+			return t.erase(by, related)
 		})
 	})
 	if err != nil {
@@ -46,15 +47,8 @@ func (s *Store) Erase(ctx context.Context, by review.Actor, id review.ClaimID, w
 	if err := s.eraseElsewhere(context.WithoutCancel(ctx), by, left, secrets); err != nil {
 		return err
 	}
-	// Deleted text lingers in free pages and in the write-ahead log.
-	s.writer.checkpointing.Lock()
-	defer s.writer.checkpointing.Unlock()
-	for _, statement := range s.engine.scrub {
-		if _, err := s.writer.db.ExecContext(context.WithoutCancel(ctx), statement); err != nil {
-			return s.failure(fmt.Errorf("scrub the database's files: %w", err))
-		}
-	}
-	return nil
+	s.data.Forget()
+	return s.data.Scrub(context.WithoutCancel(ctx))
 }
 
 // leftovers is what erased claims held that other rows may repeat.
@@ -67,7 +61,7 @@ type leftovers struct {
 }
 
 func (l *leftovers) add(t *tx, c *review.Claim) error {
-	reasons, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE claim_id = ? AND note <> '' AND actor_id <> 0`, c.ID)
+	reasons, err := db.List(t, claims.EventFields, `SELECT `+claims.EventColumns+` FROM events WHERE claim_id = ? AND note <> '' AND actor_id <> 0`, c.ID)
 	l.claims, l.statements, l.reasons = append(l.claims, c.ID), append(l.statements, c.Text, c.Value), append(l.reasons, reasons...)
 	return err
 }
@@ -78,8 +72,8 @@ const bulkWindow = time.Minute
 func (s *Store) eraseElsewhere(ctx context.Context, by review.Actor, left leftovers, secrets review.Secrets) error {
 	found, err := s.findText(ctx, review.SecretsOf(left.statements...).In, `SELECT seq, query FROM responses WHERE query <> ''`)
 	if err == nil {
-		err = inBatches(ctx, s, found, func(t *tx, row foundText) error {
-			return t.exec(`UPDATE responses SET query = '' WHERE seq = ?`, row.key)
+		err = db.InBatches(ctx, s.write, found, func(t *tx, row foundText) error {
+			return t.Exec(`UPDATE responses SET query = '' WHERE seq = ?`, row.key)
 		})
 	}
 	if err != nil {
@@ -104,8 +98,8 @@ func (s *Store) eraseSharedReasons(ctx context.Context, reasons []review.Event) 
 		found, err := s.findText(ctx, func(note string) bool { return note == e.Note },
 			`SELECT seq, note FROM events WHERE actor_id <> 0 AND actor_id = ? AND at BETWEEN ? AND ?`, e.Actor, e.At.Add(-bulkWindow), e.At.Add(bulkWindow))
 		if err == nil {
-			err = inBatches(ctx, s, found, func(t *tx, row foundText) error {
-				return t.exec(`UPDATE events SET note = ? WHERE seq = ?`, review.ErasedText, row.key)
+			err = db.InBatches(ctx, s.write, found, func(t *tx, row foundText) error {
+				return t.Exec(`UPDATE events SET note = ? WHERE seq = ?`, review.ErasedText, row.key)
 			})
 		}
 		if err != nil {
@@ -116,18 +110,18 @@ func (s *Store) eraseSharedReasons(ctx context.Context, reasons []review.Event) 
 }
 
 func (t *tx) erase(by review.Actor, c *review.Claim) error {
-	id := args{c.ID}
-	err := t.execAll(
-		statement{`UPDATE claims SET erased = TRUE, text = ?, why = '', subject = '', property = '', value = '', subject_key = '', property_key = '',
-			notes = '', grounds = '' WHERE id = ?`, args{review.ErasedText, c.ID}},
-		statement{`UPDATE confirmations SET evidence = '' WHERE claim_id = ?`, id},
-		statement{`UPDATE feedback SET note = '', evidence = '' WHERE claim_id = ?`, id},
-		statement{`UPDATE events SET note = '' WHERE claim_id = ?`, id},
+	id := db.Args{c.ID}
+	err := t.ExecAll(
+		db.Stmt(`UPDATE claims SET erased = TRUE, text = ?, why = '', subject = '', property = '', value = '', subject_key = '', property_key = '',
+			notes = '', grounds = '' WHERE id = ?`, db.Args{review.ErasedText, c.ID}),
+		db.Stmt(`UPDATE confirmations SET evidence = '' WHERE claim_id = ?`, id),
+		db.Stmt(`UPDATE feedback SET note = '', evidence = '' WHERE claim_id = ?`, id),
+		db.Stmt(`UPDATE events SET note = '' WHERE claim_id = ?`, id),
 		// A conflict's resolution records its reason on the other side too.
-		statement{`UPDATE events SET note = '' WHERE other_id = ? AND other_id <> '' AND kind = 'resolved'`, id},
+		db.Stmt(`UPDATE events SET note = '' WHERE other_id = ? AND other_id <> '' AND kind = 'resolved'`, id),
 		// A query that found the claim may hold the same words.
-		statement{`UPDATE responses SET query = '', files = '' WHERE (query <> '' OR files <> '') AND seq IN (SELECT seq FROM deliveries
-			WHERE claim_id = ? AND session_id IN (SELECT session_id FROM deliveries WHERE claim_id = ? AND is_first))`, args{c.ID, c.ID}},
+		db.Stmt(`UPDATE responses SET query = '', files = '' WHERE (query <> '' OR files <> '') AND seq IN (SELECT seq FROM deliveries
+			WHERE claim_id = ? AND session_id IN (SELECT session_id FROM deliveries WHERE claim_id = ? AND is_first))`, db.Args{c.ID, c.ID}),
 	)
 	if err == nil {
 		err = t.eraseLines(c)
@@ -141,7 +135,7 @@ func (t *tx) erase(by review.Actor, c *review.Claim) error {
 	if c.State.Live() {
 		next.End(review.Expired, "")
 	}
-	if err := t.replace(c, &next, review.Event{Kind: review.EventErased, Actor: by.ID, Decision: t.next()}); err != nil {
+	if err := t.replace(c, &next, review.Event{Kind: review.EventErased, Actor: by.ID, Decision: t.Next()}); err != nil {
 		return err
 	}
 	if err := t.eraseFromCorrections(by, c.ID); err != nil {
@@ -153,23 +147,23 @@ func (t *tx) erase(by review.Actor, c *review.Claim) error {
 // eraseFromCorrections clears what a claim's corrections took from it and from
 // its revocation. They keep their statement, and the paths that bound them.
 func (t *tx) eraseFromCorrections(by review.Actor, id review.ClaimID) error {
-	return t.eachClaim(`SELECT id FROM claims WHERE NOT erased AND family_id <> (SELECT family_id FROM claims WHERE id = ?)
-		AND family_id IN (SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'written')`, args{id, id},
+	return t.EachClaim(`SELECT id FROM claims WHERE NOT erased AND family_id <> (SELECT family_id FROM claims WHERE id = ?)
+		AND family_id IN (SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = 'written')`, db.Args{id, id},
 		func(c *review.Claim) error {
 			next := *c
 			next.Words = review.Words{Text: c.Text}
-			err := t.exec(`UPDATE claims SET why = '', subject = '', property = '', value = '', subject_key = '', property_key = '', notes = '' WHERE id = ?`, c.ID)
+			err := t.Exec(`UPDATE claims SET why = '', subject = '', property = '', value = '', subject_key = '', property_key = '', notes = '' WHERE id = ?`, c.ID)
 			if err != nil {
 				return err
 			}
-			return t.save(c, &next, review.Event{Kind: review.EventErased, Actor: by.ID, Note: "Only what it had taken from the claim that it corrects."})
+			return t.Save(c, &next, review.Event{Kind: review.EventErased, Actor: by.ID, Note: "Only what it had taken from the claim that it corrects."})
 		})
 }
 
 // erasePastPaths clears the only free text in the standings that events record.
 // A file's name can hold a person's as well as a sentence can.
 func (t *tx) erasePastPaths(id review.ClaimID) error {
-	events, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE claim_id = ?`, id)
+	events, err := db.List(t, claims.EventFields, `SELECT `+claims.EventColumns+` FROM events WHERE claim_id = ?`, id)
 	if err != nil {
 		return err
 	}
@@ -179,7 +173,7 @@ func (t *tx) erasePastPaths(id review.ClaimID) error {
 				s.Paths, s.ExceptPaths = nil, nil
 			}
 		}
-		if err := t.exec(`UPDATE events SET was = ?, became = ? WHERE seq = ?`, asJSON(e.Before), asJSON(e.After), e.Seq); err != nil {
+		if err := t.Exec(`UPDATE events SET was = ?, became = ? WHERE seq = ?`, db.JSON(e.Before), db.JSON(e.After), e.Seq); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ func TestNamedWordsAreErasedFromAllText(t *testing.T) {
 	bob.Write(d)
 	bob.Register(review.Registration{Branch: "fix-" + word})
 	w.Must(second(w.Store.Feedback(t.Context(), store.Feedback{Call: bob.Call(), Claim: other, Signal: review.SignalHelped, Note: word, Evidence: d.Evidence})))
-	w.Owner.Decide(other, review.Verdict{Action: review.ActionApprove, Reason: "checked " + word + " today"})
+	w.Owner.Decide(other, review.DecisionInput{Action: review.ActionApprove, Reason: "checked " + word + " today"})
 	w.Outsider.Begin("o", infra).Ask(store.Recall{Query: word, Paths: []string{word + ".go"}})
 
 	refused(t, w.Store.Erase(t.Context(), review.As(w.Owner.ID), "", word), review.Forbidden, "")
@@ -57,9 +57,9 @@ func TestEraseReachesAQueryOfTheValueAndASharedReason(t *testing.T) {
 	leaked, other := ann.Write(observed("the safe", "code", word)).ID, ann.Write(says("Invoices are rendered at night")).ID
 	w.Outsider.Begin("o", infra).Recall(strings.ToLower(word))
 	for _, id := range []review.ClaimID{leaked, other} {
-		w.Owner.Decide(id, review.Verdict{Action: review.ActionReject, Reason: "this session leaked " + word})
+		w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReject, Reason: "this session leaked " + word})
 	}
-	w.Owner.Decide(ann.Write(says("Refunds need two people")).ID, review.Verdict{Action: review.ActionReject, Reason: "one is enough"})
+	w.Owner.Decide(ann.Write(says("Refunds need two people")).ID, review.DecisionInput{Action: review.ActionReject, Reason: "one is enough"})
 	w.Must(w.Store.Erase(t.Context(), review.Operator(), leaked))
 	equal(t, "reasons", w.Store.Column(t, `SELECT note FROM events WHERE kind = 'reject' ORDER BY seq`), []string{"", "[erased]", "one is enough"})
 	nothingStoredHolds(t, w, word)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hearsay/review"
+	"hearsay/store/internal/db"
 )
 
 // textColumn holds free text, plain or inside JSON.
@@ -43,15 +44,15 @@ func textWithout(secrets review.Secrets, stored string) (any, error) {
 
 func evidenceWithout(secrets review.Secrets, stored string) (any, error) {
 	var list []review.Evidence
-	err := asJSON(&list).Scan(stored)
-	return asJSON(secrets.FromEvidence(list)), err
+	err := db.JSON(&list).Scan(stored)
+	return db.JSON(secrets.FromEvidence(list)), err
 }
 
 func standingWithout(secrets review.Secrets, stored string) (any, error) {
 	var standing review.Standing
-	err := asJSON(&standing).Scan(stored)
+	err := db.JSON(&standing).Scan(stored)
 	standing.Bounds = secrets.FromBounds(standing.Bounds)
-	return asJSON(standing), err
+	return db.JSON(standing), err
 }
 
 // eraseWords removes secrets from every claim and every other free text. The
@@ -62,8 +63,8 @@ func (s *Store) eraseWords(ctx context.Context, by review.Actor, secrets review.
 	if err != nil {
 		return nil, err
 	}
-	err = inBatches(ctx, s, found, func(t *tx, row foundText) error {
-		c, err := t.claim(review.ClaimID(fmt.Sprint(row.key)))
+	err = db.InBatches(ctx, s.write, found, func(t *tx, row foundText) error {
+		c, err := t.Claim(review.ClaimID(fmt.Sprint(row.key)))
 		if err != nil {
 			return err
 		}
@@ -83,21 +84,21 @@ func (s *Store) eraseWords(ctx context.Context, by review.Actor, secrets review.
 	if err != nil {
 		return nil, err
 	}
-	return changed, s.write(ctx, func(t *tx) error { return t.audit(by, review.EventWordsErased, 0, "erased named words everywhere") })
+	return changed, s.write(ctx, func(t *tx) error { return t.Audit(by, review.EventWordsErased, 0, "erased named words everywhere") })
 }
 
 func (t *tx) eraseFromClaim(by review.Actor, c, next *review.Claim) error {
 	question := next.Question()
-	err := t.exec(`UPDATE claims SET text = ?, why = ?, subject = ?, property = ?, value = ?, subject_key = ?, property_key = ?,
+	err := t.Exec(`UPDATE claims SET text = ?, why = ?, subject = ?, property = ?, value = ?, subject_key = ?, property_key = ?,
 		notes = ?, grounds = ?, origin = ? WHERE id = ?`, next.Text, next.Why, next.Subject, next.Property, next.Value,
-		question.Subject, question.Property, asJSON(next.Notes), asJSON(next.Grounds), asJSON(next.Origin), c.ID)
+		question.Subject, question.Property, db.JSON(next.Notes), db.JSON(next.Grounds), db.JSON(next.Origin), c.ID)
 	if err == nil && (next.Text != c.Text || !next.Equal(c.Bounds)) {
 		err = t.eraseLines(c)
 	}
 	if err != nil {
 		return err
 	}
-	return t.save(c, next, review.Event{Kind: review.EventErased, Actor: by.ID, Note: "Only the words that an admin named."})
+	return t.Save(c, next, review.Event{Kind: review.EventErased, Actor: by.ID, Note: "Only the words that an admin named."})
 }
 
 func (s *Store) eraseFromColumn(ctx context.Context, c textColumn, secrets review.Secrets) error {
@@ -105,12 +106,12 @@ func (s *Store) eraseFromColumn(ctx context.Context, c textColumn, secrets revie
 	if err != nil {
 		return err
 	}
-	return inBatches(ctx, s, found, func(t *tx, row foundText) error {
+	return db.InBatches(ctx, s.write, found, func(t *tx, row foundText) error {
 		clean, err := c.without(secrets, row.text)
 		if err != nil {
 			return err
 		}
-		return t.exec(fmt.Sprintf(`UPDATE %[1]s SET %[2]s = ? WHERE %[3]s = ? AND %[2]s = ?`, c.table, c.name, c.key), clean, row.key, row.text)
+		return t.Exec(fmt.Sprintf(`UPDATE %[1]s SET %[2]s = ? WHERE %[3]s = ? AND %[2]s = ?`, c.table, c.name, c.key), clean, row.key, row.text)
 	})
 }
 
@@ -123,13 +124,13 @@ func (s *Store) forgetRequests(ctx context.Context, ids []review.ClaimID) error 
 	}
 	found, err := s.findText(ctx, func(stored string) bool {
 		var receipt Receipt
-		return asJSON(&receipt).Scan(stored) == nil && erased[receipt.ID]
+		return db.JSON(&receipt).Scan(stored) == nil && erased[receipt.ID]
 	}, `SELECT session_id, receipt FROM idempotency`)
 	if err != nil {
 		return err
 	}
-	return inBatches(ctx, s, found, func(t *tx, row foundText) error {
-		return t.exec(`UPDATE idempotency SET body_hash = '' WHERE session_id = ? AND receipt = ?`, row.key, row.text)
+	return db.InBatches(ctx, s.write, found, func(t *tx, row foundText) error {
+		return t.Exec(`UPDATE idempotency SET body_hash = '' WHERE session_id = ? AND receipt = ?`, row.key, row.text)
 	})
 }
 
@@ -143,7 +144,7 @@ type foundText struct {
 func (s *Store) findText(ctx context.Context, matches func(string) bool, query string, values ...any) (found []foundText, err error) {
 	err = s.read(ctx, func(t *tx) error {
 		var row foundText
-		return t.each(query, values, func() {
+		return t.Each(query, values, func() {
 			if matches(row.text) {
 				found = append(found, row)
 			}
@@ -159,13 +160,13 @@ func (t *tx) eraseLines(c *review.Claim) error {
 		hash string
 		gone bool
 	}
-	lines, err := list(t, func(l *line) args { return args{&l.file, &l.hash, &l.gone} }, `SELECT import_id, hash, gone FROM import_lines WHERE claim_id = ?`, c.ID)
+	lines, err := db.List(t, func(l *line) db.Args { return db.Args{&l.file, &l.hash, &l.gone} }, `SELECT import_id, hash, gone FROM import_lines WHERE claim_id = ?`, c.ID)
 	for _, l := range lines {
 		if err == nil && !strings.HasPrefix(l.hash, review.ErasedLinePrefix) {
-			err = t.execAll(
-				statement{`DELETE FROM import_lines WHERE import_id = ? AND hash = ?`, args{l.file, l.hash}},
-				statement{`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-					args{l.file, review.ErasedLineKey(l.hash, c), c.ID, l.gone}},
+			err = t.ExecAll(
+				db.Stmt(`DELETE FROM import_lines WHERE import_id = ? AND hash = ?`, db.Args{l.file, l.hash}),
+				db.Stmt(`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+					db.Args{l.file, review.ErasedLineKey(l.hash, c), c.ID, l.gone}),
 			)
 		}
 	}
@@ -176,17 +177,17 @@ func (t *tx) eraseLines(c *review.Claim) error {
 // An erased line that had left the file counts as never gone, so it is not stored anew.
 func (t *tx) lineKey(file review.ImportID, c *review.Claim) (string, error) {
 	keys := review.LineKeys(c.Text, c.Paths)
-	stored, err := column[string](t, `SELECT hash FROM import_lines WHERE import_id = ? AND hash IN (?, ?, ?)`, file, keys[0], keys[1], keys[2])
+	stored, err := db.Column[string](t, `SELECT hash FROM import_lines WHERE import_id = ? AND hash IN (?, ?, ?)`, file, keys[0], keys[1], keys[2])
 	if err != nil || len(stored) == 0 || slices.Contains(stored, keys[0]) {
 		return keys[0], err
 	}
-	return stored[0], t.exec(`UPDATE import_lines SET gone = FALSE WHERE import_id = ? AND hash = ?`, file, stored[0])
+	return stored[0], t.Exec(`UPDATE import_lines SET gone = FALSE WHERE import_id = ? AND hash = ?`, file, stored[0])
 }
 
 // withoutErasedLines returns an import's request as it may be recorded. Should
 // another server finish the import, it takes the erased lines to have left the file.
 func (t *tx) withoutErasedLines(file review.ImportID, im Import, request string) (string, error) {
-	erased, err := column[string](t, `SELECT hash FROM import_lines WHERE import_id = ? AND hash LIKE ?`, file, review.ErasedLinePrefix+"%")
+	erased, err := db.Column[string](t, `SELECT hash FROM import_lines WHERE import_id = ? AND hash LIKE ?`, file, review.ErasedLinePrefix+"%")
 	if err != nil || len(erased) == 0 {
 		return request, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/brief"
+	"hearsay/store/internal/db"
 )
 
 // Feedback is a session's report on a claim.
@@ -24,97 +25,97 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	return enter(ctx, s, f.Call, review.ChannelFeedback, func(o *door) (Written, error) {
-		c, err := o.load(f.Claim)
+	return respond(ctx, s, f.Call, review.ChannelFeedback, func(resp *response) (Written, error) {
+		c, err := resp.load(f.Claim)
 		if err != nil {
 			return Written{}, err
 		}
-		if !o.t.dir.MayName(o.reader, c, o.history[c.ID]) {
+		if !resp.t.Dir.MayName(resp.reader, c, resp.history[c.ID]) {
 			return Written{}, review.NoSuchClaim(f.Claim)
 		}
 		if f.Signal == review.SignalConfirm {
-			return o.confirmByID(c, f.Evidence)
+			return resp.confirmByID(c, f.Evidence)
 		}
-		if o.t.dir.Withdraws(o.reader.Person, c, f.Signal) {
+		if resp.t.Dir.Withdraws(resp.reader.Person, c, f.Signal) {
 			// A reviewer's decision on it may be made and not yet recorded.
-			if c, err = o.t.current(c.ID); err != nil {
+			if c, err = resp.t.current(c.ID); err != nil {
 				return Written{}, err
 			}
 		}
-		if err := o.report(c, f); err != nil {
+		if err := resp.report(c, f); err != nil {
 			return Written{}, err
 		}
-		out, err := o.written(Receipt{Outcome: review.OutcomeRecorded, ID: c.ID})
-		if o.t.dir.Withdraws(o.reader.Person, c, f.Signal) {
+		out, err := resp.written(Receipt{Outcome: review.OutcomeRecorded, ID: c.ID})
+		if resp.t.Dir.Withdraws(resp.reader.Person, c, f.Signal) {
 			out.Context += brief.Withdrawn
 		}
 		return out, err
 	})
 }
 
-func (o *door) confirmByID(c *review.Claim, evidence []review.Evidence) (Written, error) {
-	c, err := o.t.latestWording(c)
+func (resp *response) confirmByID(c *review.Claim, evidence []review.Evidence) (Written, error) {
+	c, err := resp.t.LatestWording(c)
 	if err == nil {
-		err = o.study(c)
+		err = resp.loadHistory(c)
 	}
 	if err != nil {
 		return Written{}, err
 	}
 	if c.State == review.Superseded || c.Erased {
-		return o.refuse([]review.Premise{{Claim: c}})
+		return resp.refuse([]review.Premise{{Claim: c}})
 	}
-	draft := &review.Claim{Author: o.reader.Person.ID, Session: o.session.ID, Outsider: !o.t.dir.Belongs(o.reader.Person, c)}
+	draft := &review.Claim{Author: resp.reader.Person.ID, Session: resp.session.ID, Outsider: !resp.t.Dir.Belongs(resp.reader.Person, c)}
 	draft.Evidence = evidence
-	receipt, err := o.agree(c.ID, draft, review.ViaID)
+	receipt, err := resp.agree(c.ID, draft, review.ViaID)
 	if err != nil {
 		return Written{}, err
 	}
-	return o.written(receipt)
+	return resp.written(receipt)
 }
 
-func (o *door) report(c *review.Claim, f Feedback) error {
-	t := o.t
+func (resp *response) report(c *review.Claim, f Feedback) error {
+	t := resp.t
 	if c.Erased {
 		return nil
 	}
-	err := t.exec(`INSERT INTO feedback (claim_id, session_id, signal, seq, at, note, evidence) VALUES (?, ?, ?, ?, ?, ?, ?)
+	err := t.Exec(`INSERT INTO feedback (claim_id, session_id, signal, seq, at, note, evidence) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (claim_id, session_id, signal) DO UPDATE SET seq = excluded.seq, at = excluded.at, note = excluded.note, evidence = excluded.evidence`,
-		c.ID, o.session.ID, f.Signal, t.next(), t.now, f.Note, asJSON(f.Evidence))
+		c.ID, resp.session.ID, f.Signal, t.Next(), t.Now, f.Note, db.JSON(f.Evidence))
 	if err != nil || !c.State.Live() || f.Signal != review.SignalWrong && f.Signal != review.SignalOutdated {
 		return err
 	}
-	event := review.Event{Kind: review.EventAsked, Actor: o.reader.Person.ID, Session: o.session.ID}
-	if t.dir.Withdraws(o.reader.Person, c, f.Signal) && !t.dir.HasLeft(o.reader.Person, c) {
+	event := review.Event{Kind: review.EventAsked, Actor: resp.reader.Person.ID, Session: resp.session.ID}
+	if t.Dir.Withdraws(resp.reader.Person, c, f.Signal) && !t.Dir.HasLeft(resp.reader.Person, c) {
 		event.Kind, event.Note = review.EventRetracted, f.Note
 		return t.amend(c.ID, event, func(s *review.Standing) { s.End(review.Rejected, "") })
 	}
 	return t.amend(c.ID, event, func(s *review.Standing) { s.Ask(review.Ask{Kind: review.AskKind(f.Signal)}) })
 }
 
-// studyReports loads the latest report on each claim that has an open one. A
+// loadReports loads the latest report on each claim that has an open one. A
 // rewording keeps the reports on its earlier words.
-func (o *door) studyReports(claims []*review.Claim) error {
+func (resp *response) loadReports(claims []*review.Claim) error {
 	for _, c := range claims {
 		if c == nil || len(c.OpenReports()) == 0 {
 			continue
 		}
 		var r review.Report
-		found, err := o.t.one(`SELECT f.signal, s.person_id, s.repo_id, f.note, f.at FROM claims c CROSS JOIN feedback f CROSS JOIN sessions s
+		found, err := resp.t.One(`SELECT f.signal, s.person_id, s.repo_id, f.note, f.at FROM claims c CROSS JOIN feedback f CROSS JOIN sessions s
 			WHERE c.family_id = ? AND f.claim_id = c.id AND f.signal IN (?) AND s.id = f.session_id ORDER BY f.seq DESC LIMIT 1`,
-			args{c.Family, c.OpenReports()}, &r.Signal, &r.Person, &r.Repo, &r.Note, &r.At)
+			db.Args{c.Family, c.OpenReports()}, &r.Signal, &r.Person, &r.Repo, &r.Note, &r.At)
 		if err != nil {
 			return err
 		}
 		if !found {
 			continue
 		}
-		if !o.t.dir.SharesNote(o.reader, r) || o.approvedOnly(c) {
+		if !resp.t.Dir.SharesNote(resp.reader, r) || resp.approvedOnly(c) {
 			r.Note = ""
 		}
-		if o.reports == nil {
-			o.reports = map[review.ClaimID]review.Report{}
+		if resp.reports == nil {
+			resp.reports = map[review.ClaimID]review.Report{}
 		}
-		o.reports[c.ID] = r
+		resp.reports[c.ID] = r
 	}
 	return nil
 }

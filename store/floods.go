@@ -4,17 +4,13 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
-
-// openConflicts counts those that the candidates of c's token have open in its repository.
-func (t *tx) openConflicts(c *review.Claim) (n int, err error) {
-	_, err = t.one(`SELECT count(*) FROM conflicts WHERE token_id = ? AND repo_id = ? AND resolution = ''`, args{c.Token, c.Repo}, &n)
-	return n, err
-}
 
 // markFlood makes one queue item of the conflicts that c's token has open in its repository.
 func (t *tx) markFlood(c *review.Claim) error {
-	open, err := list(t, conflictFields, `SELECT `+conflictColumns+` FROM conflicts WHERE token_id = ? AND repo_id = ? AND resolution = ''`, c.Token, c.Repo)
+	open, err := db.List(t, claims.ConflictFields, `SELECT `+claims.ConflictColumns+` FROM conflicts WHERE token_id = ? AND repo_id = ? AND resolution = ''`, c.Token, c.Repo)
 	if err != nil {
 		return err
 	}
@@ -23,7 +19,7 @@ func (t *tx) markFlood(c *review.Claim) error {
 	for _, x := range open {
 		ids, flood[x.ID] = append(ids, x.A, x.B), true
 	}
-	sides, err := t.claimList(ids)
+	sides, err := t.ClaimList(ids)
 	for _, side := range sides {
 		if err != nil {
 			break

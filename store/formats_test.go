@@ -16,13 +16,14 @@ import (
 	"hearsay/migrations"
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/backup"
 	"hearsay/store/storetest"
 )
 
 var freeze = flag.Bool("freeze", false, "write the fixtures of the current schema, which must have none yet")
 
-// keepsake is what a fixture's store is known to hold.
-type keepsake struct {
+// expected is what a fixture's store is known to hold.
+type expected struct {
 	// BobsToken is an example, good only for the fixture.
 	BobsToken string
 	Revoked   review.ClaimID
@@ -61,21 +62,21 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	dirs, err := filepath.Glob("testdata/schema-*")
 	equal(t, "the first release's fixtures", err == nil && slices.Contains(dirs, filepath.FromSlash("testdata/schema-1")), true)
 	for _, dir := range dirs {
-		var want keepsake
-		equal(t, "keepsake", json.Unmarshal(unpacked(t, dir, "keepsake.json"), &want), nil)
+		var want expected
+		equal(t, "expected", json.Unmarshal(unpacked(t, dir, "expected.json"), &want), nil)
 
 		inPlace := store.Options{Dir: t.TempDir()}
 		equal(t, "copy", os.WriteFile(filepath.Join(inPlace.Dir, store.FileName), unpacked(t, dir, "hearsay.db"), 0o600), nil)
 		want.check(t, inPlace)
 		for _, name := range []string{"backup.db", "export.jsonl"} {
 			o := storetest.Options(t)
-			equal(t, name, store.Restore(t.Context(), o, bytes.NewReader(unpacked(t, dir, name))), nil)
+			equal(t, name, backup.Restore(t.Context(), o, bytes.NewReader(unpacked(t, dir, name))), nil)
 			want.check(t, o)
 		}
 	}
 }
 
-func (k keepsake) check(t *testing.T, o store.Options) {
+func (k expected) check(t *testing.T, o store.Options) {
 	t.Helper()
 	w := &storetest.World{T: t, Clock: storetest.NewClock()}
 	o.Now = w.Clock.Now
@@ -93,7 +94,7 @@ func (k keepsake) check(t *testing.T, o store.Options) {
 	equal(t, "trace", hopsOf(t, w, k.Revoked), k.Hops)
 	bob := person("bob", k.BobsToken).Unseen("b", billing)
 	mentions(t, bob.Recall("缓存").Context, "RETRACTION", "because of revoke", "is 21", "Größe: 缓存", "suspect")
-	person("owner", "").Decide(k.Revoked, review.Verdict{Action: review.ActionReinstate, KeepCorrection: true})
+	person("owner", "").Decide(k.Revoked, review.DecisionInput{Action: review.ActionReinstate, KeepCorrection: true})
 	flagged(t, w.Claim(k.Revoked), review.Disputed)
 	told(t, bob, review.NoticeReinstatement)
 }
@@ -112,17 +113,17 @@ func unpacked(t *testing.T, dir, name string) []byte {
 func writeFixtures(t *testing.T, dir string) {
 	t.Helper()
 	w := storetest.NewWorld(t)
-	k := keepsake{BobsToken: w.Bob.Token, Revoked: lively(w)}
+	k := expected{BobsToken: w.Bob.Token, Revoked: lively(w)}
 	k.Hops, k.Rows, k.Words = hopsOf(t, w, k.Revoked), countRows(t, w.Store), w.Store.Column(t, everyText)
-	w.Must(w.Store.Backup(t.Context(), filepath.Join(w.Options.Dir, "backup.db")))
-	w.Must(w.Store.ExportAll(t.Context(), filepath.Join(w.Options.Dir, "export.jsonl")))
+	w.Must(w.Store.Backups.Backup(t.Context(), filepath.Join(w.Options.Dir, "backup.db")))
+	w.Must(w.Store.Backups.ExportAll(t.Context(), filepath.Join(w.Options.Dir, "export.jsonl")))
 	w.Must(w.Store.Close())
 	described, err := json.Marshal(k)
 	w.Must(err)
-	w.Must(os.WriteFile(filepath.Join(w.Options.Dir, "keepsake.json"), described, 0o600))
+	w.Must(os.WriteFile(filepath.Join(w.Options.Dir, "expected.json"), described, 0o600))
 
 	w.Must(os.MkdirAll(dir, 0o755))
-	for _, name := range []string{store.FileName, "backup.db", "export.jsonl", "keepsake.json"} {
+	for _, name := range []string{store.FileName, "backup.db", "export.jsonl", "expected.json"} {
 		content, err := os.ReadFile(filepath.Join(w.Options.Dir, name))
 		w.Must(err)
 		var packed bytes.Buffer

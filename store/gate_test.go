@@ -6,6 +6,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/store/storetest"
 )
 
@@ -30,7 +31,7 @@ func TestEachScopeReachesItsAudience(t *testing.T) {
 	equal(t, "asking for more", reached(id, "jdk"), []string{"author", "same repository"})
 	w.Owner.Approve(id, review.ScopeTeam)
 	equal(t, "team", reached(id, "jdk"), []string{"author", "same repository", "same team", "no repository"})
-	w.Admin.Decide(id, review.Verdict{
+	w.Admin.Decide(id, review.DecisionInput{
 		Action: review.ActionApprove, Scope: review.ScopeOrg, Reason: "everyone builds", Owner: w.Owner.Email, ExpiresAt: w.Clock.Now().Add(time.Hour),
 	})
 	equal(t, "org", len(reached(id, "jdk")), len(readers))
@@ -43,11 +44,11 @@ func TestNobodyElseSeesAPrivateClaim(t *testing.T) {
 	id := w.Ann.Begin("a", billing).Write(asking(review.ScopePrivate, jdk("21"))).ID
 	for _, p := range []*storetest.Person{w.Admin, w.Owner} {
 		refused(t, second(w.Store.Claim(t.Context(), p.ID, id)), review.NotFound, "")
-		refused(t, second(p.TryDecide(id, review.Verdict{Action: review.ActionRevoke, Reason: "no", Version: 1})), review.NotFound, "")
+		refused(t, second(p.TryDecide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "no", Version: 1})), review.NotFound, "")
 	}
 	equal(t, "another's equal statement", w.Bob.Begin("b", billing).Write(jdk("21")).Outcome, review.OutcomeCreated)
 
-	w.Ann.Decide(id, review.Verdict{Action: review.ActionPropose})
+	w.Ann.Decide(id, review.DecisionInput{Action: review.ActionPropose})
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 }
 
@@ -75,7 +76,7 @@ func TestTheCorrectionOfAWaitingClaimReachesItsWriter(t *testing.T) {
 			wrong := ann.Write(jdk("21")).ID
 			standing(t, w.Claim(wrong), review.Candidate, review.ScopeNone)
 
-			right := w.Owner.Decide(wrong, review.Verdict{Action: review.ActionReject, Reason: "production", Correction: "The build needs JDK 17"}).Next
+			right := w.Owner.Decide(wrong, review.DecisionInput{Action: review.ActionReject, Reason: "production", Correction: "The build needs JDK 17"}).Next
 			standing(t, w.Claim(right), review.Approved, scope)
 			mentions(t, told(t, ann, review.NoticeRetraction).Context, "needs JDK 17", "production", "is 21")
 			omits(t, w.Bob.Begin("b", repo).Recall("build jdk").Context, "is 21")
@@ -87,18 +88,18 @@ func TestWideGrantsHaveRequirements(t *testing.T) {
 	w := newWorld(t)
 	s := w.Admin.Begin("a", billing)
 	bare := s.Write(says("Nothing was observed")).ID
-	approve := review.Verdict{Action: review.ActionApprove, Scope: review.ScopeTeam}
+	approve := review.DecisionInput{Action: review.ActionApprove, Scope: review.ScopeTeam}
 	refused(t, second(w.Owner.TryDecide(bare, approve)), review.Invalid, "reason")
 	refused(t, second(w.Bob.TryDecide(bare, approve)), review.Forbidden, "")
 	refused(t, second(w.Outsider.TryDecide(bare, approve)), review.Forbidden, "")
 
 	id := s.Write(jdk("17")).ID
-	other := w.Add(store.NewPerson{Email: "second@example.com", Admin: true})
-	full := review.Verdict{Action: review.ActionApprove, Scope: review.ScopeOrg, Reason: "r", Owner: w.Owner.Email, ExpiresAt: w.Clock.Now().Add(time.Hour)}
-	for field, spoil := range map[string]func(*review.Verdict){
-		"reason":     func(v *review.Verdict) { v.Reason = "" },
-		"owner":      func(v *review.Verdict) { v.Owner = "" },
-		"expires_on": func(v *review.Verdict) { v.ExpiresAt = time.Time{} },
+	other := w.Add(account.NewPerson{Email: "second@example.com", Admin: true})
+	full := review.DecisionInput{Action: review.ActionApprove, Scope: review.ScopeOrg, Reason: "r", Owner: w.Owner.Email, ExpiresAt: w.Clock.Now().Add(time.Hour)}
+	for field, spoil := range map[string]func(*review.DecisionInput){
+		"reason":     func(v *review.DecisionInput) { v.Reason = "" },
+		"owner":      func(v *review.DecisionInput) { v.Owner = "" },
+		"expires_on": func(v *review.DecisionInput) { v.ExpiresAt = time.Time{} },
 	} {
 		v := full
 		spoil(&v)
@@ -112,9 +113,9 @@ func TestWideGrantsHaveRequirements(t *testing.T) {
 	standing(t, other.Decide(id, full).Claim, review.Approved, review.ScopeOrg)
 
 	// An owner may stop it, but not speak to the organisation in its place.
-	correction := w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "wrong", Correction: "Use the wrapper's toolchain"}).Next
+	correction := w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "wrong", Correction: "Use the wrapper's toolchain"}).Next
 	standing(t, w.Claim(correction), review.Approved, review.ScopeTeam)
-	refused(t, second(w.Owner.TryDecide(id, review.Verdict{Action: review.ActionReinstate})), review.Forbidden, "")
+	refused(t, second(w.Owner.TryDecide(id, review.DecisionInput{Action: review.ActionReinstate})), review.Forbidden, "")
 }
 
 func TestBoundsNarrowAndAddToAScope(t *testing.T) {
@@ -122,7 +123,7 @@ func TestBoundsNarrowAndAddToAScope(t *testing.T) {
 	id := w.Ann.Begin("a", billing).Write(jdk("17")).ID
 	bob, dir := w.Bob.Begin("b", ledger), w.Directory()
 	bound := func(b review.Bounds) error {
-		return second(w.Owner.TryDecide(id, review.Verdict{Action: review.ActionScope, Bounds: &b}))
+		return second(w.Owner.TryDecide(id, review.DecisionInput{Action: review.ActionScope, Bounds: &b}))
 	}
 	refused(t, bound(review.Bounds{Repos: []review.RepoID{dir.Keys[infra].ID}}), review.Invalid, "repos")
 	refused(t, bound(review.Bounds{Paths: []string{"src/[a"}}), review.Invalid, "paths")
@@ -137,14 +138,14 @@ func TestBoundsNarrowAndAddToAScope(t *testing.T) {
 	bounds.Groups = []string{"JVM"}
 	w.Must(bound(bounds))
 	equal(t, "outside the group", bob.Gets(id, "jdk"), false)
-	w.Must(w.Store.ChangePerson(t.Context(), review.Operator(), w.Bob.ID, store.PersonChange{Groups: &[]string{"jvm"}}))
+	w.Must(w.Store.Accounts.ChangePerson(t.Context(), review.Operator(), w.Bob.ID, account.PersonChange{Groups: &[]string{"jvm"}}))
 	equal(t, "inside the group", bob.Gets(id, "jdk"), true)
 }
 
 func TestCorroborationNeedsIndependentMembersWithEvidence(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(asking(review.ScopeOrg, jdk("17"))).ID
-	robot := w.Add(store.NewPerson{Email: "ci@example.com", Service: true, Sponsor: w.Owner.Email, Team: w.Payments})
+	robot := w.Add(account.NewPerson{Email: "ci@example.com", Service: true, Sponsor: w.Owner.Email, Team: w.Payments})
 	bare := jdk("17")
 	bare.Evidence = nil
 
@@ -168,9 +169,9 @@ func TestCorroborationNeedsIndependentMembersWithEvidence(t *testing.T) {
 	standing(t, w.Claim(id), review.Corroborated, review.ScopeTeam)
 
 	witness := w.Store.Witnesses(t, id)[0]
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionDiscount, Confirmation: witness.Seq})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionDiscount, Confirmation: witness.Seq})
 	standing(t, w.Claim(id), review.Corroborated, review.ScopeTeam)
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionDiscount, Confirmation: w.Store.Witnesses(t, id)[1].Seq})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionDiscount, Confirmation: w.Store.Witnesses(t, id)[1].Seq})
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 	w.Owner.Do(review.ActionUndo, id)
 	standing(t, w.Claim(id), review.Corroborated, review.ScopeTeam)
@@ -192,15 +193,15 @@ func TestWitnessesPromoteNeitherRulesNorOutsidersClaims(t *testing.T) {
 func TestASecondReviewerIsToldWhoDecided(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(jdk("17")).ID
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionApprove, Version: 1})
-	_, err := w.Admin.TryDecide(id, review.Verdict{Action: review.ActionReject, Version: 1})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionApprove, Version: 1})
+	_, err := w.Admin.TryDecide(id, review.DecisionInput{Action: review.ActionReject, Version: 1})
 	refused(t, err, review.Changed, "")
 	mentions(t, err.Error(), w.Owner.Email, "approve")
 	standing(t, w.Claim(id), review.Approved, review.ScopeRepo)
 }
 
 func TestUndoReversesEachDecision(t *testing.T) {
-	verdicts := []review.Verdict{
+	actionButtons := []review.DecisionInput{
 		{Action: review.ActionApprove, Scope: review.ScopeTeam},
 		{Action: review.ActionScope, Bounds: &review.Bounds{Paths: []string{"api/**"}}},
 		{Action: review.ActionReject},
@@ -213,12 +214,12 @@ func TestUndoReversesEachDecision(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(asking(review.ScopeTeam, jdk("17"))).ID
 	before := w.Claim(id)
-	for _, v := range verdicts {
+	for _, v := range actionButtons {
 		decided := w.Owner.Decide(id, v)
 		if decided.Claim.Same(&before.Standing) {
 			t.Fatalf("%s changed nothing", v.Action)
 		}
-		refused(t, second(w.Bob.TryDecide(id, review.Verdict{Action: review.ActionUndo})), review.Forbidden, "")
+		refused(t, second(w.Bob.TryDecide(id, review.DecisionInput{Action: review.ActionUndo})), review.Forbidden, "")
 		w.Owner.Do(review.ActionUndo, id)
 		if after := w.Claim(id); !after.Same(&before.Standing) {
 			t.Fatalf("undoing %s left %+v, want %+v", v.Action, after.Standing, before.Standing)
@@ -226,7 +227,7 @@ func TestUndoReversesEachDecision(t *testing.T) {
 		if decided.Next != "" {
 			equal(t, "what the decision made", w.Claim(decided.Next).State, review.Superseded)
 		}
-		refused(t, second(w.Owner.TryDecide(id, review.Verdict{Action: review.ActionUndo})), review.Invalid, "action")
+		refused(t, second(w.Owner.TryDecide(id, review.DecisionInput{Action: review.ActionUndo})), review.Invalid, "action")
 	}
 }
 

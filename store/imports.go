@@ -10,6 +10,8 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/store/internal/db"
+	"hearsay/store/internal/lineage"
 )
 
 // Import is every claim of one instruction file.
@@ -89,7 +91,7 @@ func (s *Store) Import(ctx context.Context, im Import) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
-	out.Answer, err = enter(ctx, s, im.Call, review.ChannelImport, func(o *door) (Answer, error) { return o.answer("") })
+	out.Answer, err = respond(ctx, s, im.Call, review.ChannelImport, func(resp *response) (Answer, error) { return resp.answer("") })
 	return out, err
 }
 
@@ -105,45 +107,38 @@ func (s *Store) acceptImport(ctx context.Context, im Import) (pendingImport, err
 	request, err := json.Marshal(im)
 	for err == nil {
 		var p pendingImport
-		p, err = enter(ctx, s, im.Call, review.ChannelImport, func(o *door) (pendingImport, error) { return o.acceptImport(im, string(request)) })
+		p, err = respond(ctx, s, im.Call, review.ChannelImport, func(resp *response) (pendingImport, error) { return resp.acceptImport(im, string(request)) })
 		if err != nil || p.seq != 0 {
 			return p, err
 		}
-		time.Sleep(10 * jobPause)
+		time.Sleep(10 * db.Pause)
 		err = s.FinishInterrupted(ctx)
 	}
 	return pendingImport{}, err
 }
 
-func (o *door) acceptImport(im Import, request string) (pendingImport, error) {
+func (resp *response) acceptImport(im Import, request string) (pendingImport, error) {
 	for i := range im.Drafts {
-		if _, err := o.newClaim(&im.Drafts[i]); err != nil {
+		if _, err := resp.newClaim(&im.Drafts[i]); err != nil {
 			return pendingImport{}, inLine(i, err)
 		}
 	}
-	f, err := o.openFile(im.Path, im.private())
-	if err != nil || o.t.dir.Importing[f.id] != 0 {
+	f, err := resp.openFile(im.Path, im.private())
+	if err != nil || resp.t.Dir.Importing[f.id] != 0 {
 		return pendingImport{}, err
 	}
-	if request, err = o.t.withoutErasedLines(f.id, im, request); err != nil {
+	if request, err = resp.t.withoutErasedLines(f.id, im, request); err != nil {
 		return pendingImport{}, err
 	}
-	p := pendingImport{Import: im, file: f.id, seq: o.t.next()}
-	if err := o.t.exec(`INSERT INTO pending_imports (import_id, seq, at, request) VALUES (?, ?, ?, ?)`, p.file, p.seq, o.t.now, request); err != nil {
+	p := pendingImport{Import: im, file: f.id, seq: resp.t.Next()}
+	if err := resp.t.Exec(`INSERT INTO pending_imports (import_id, seq, at, request) VALUES (?, ?, ?, ?)`, p.file, p.seq, resp.t.Now, request); err != nil {
 		return pendingImport{}, err
 	}
-	return p, o.t.reloadDirectory()
+	return p, resp.t.ReloadDirectory()
 }
 
 func (im *Import) private() bool {
 	return slices.ContainsFunc(im.Drafts, func(d review.Draft) bool { return d.Scope == review.ScopePrivate })
-}
-
-func (t *tx) loadPendingImports(d *review.Directory) error {
-	d.Importing = map[review.ImportID]review.Seq{}
-	var file review.ImportID
-	var seq review.Seq
-	return t.each(`SELECT import_id, seq FROM pending_imports`, nil, func() { d.Importing[file] = seq }, &file, &seq)
 }
 
 // finishImport stores an accepted import. Each step can be repeated, so two
@@ -169,7 +164,7 @@ func (s *Store) finishImport(ctx context.Context, p pendingImport) (Imported, er
 		kept[receipt.ID], hashes = true, append(hashes, review.LineKeys(p.Drafts[i].Text, p.Drafts[i].Paths)...)
 	}
 	gone, err := view(ctx, s, func(t *tx) ([]fileLine, error) {
-		return list(t, func(l *fileLine) args { return args{&l.hash, &l.claim} },
+		return db.List(t, func(l *fileLine) db.Args { return db.Args{&l.hash, &l.claim} },
 			`SELECT hash, claim_id FROM import_lines WHERE import_id = ? AND NOT gone AND hash NOT IN (?) ORDER BY hash`, p.file, hashes)
 	})
 	if err != nil {
@@ -185,23 +180,23 @@ func (s *Store) finishImport(ctx context.Context, p pendingImport) (Imported, er
 	}
 	out.Retiring = len(slices.DeleteFunc(retiring, func(r bool) bool { return !r }))
 	return out, s.write(ctx, func(t *tx) error {
-		if err := t.exec(`DELETE FROM pending_imports WHERE import_id = ? AND seq = ?`, p.file, p.seq); err != nil {
+		if err := t.Exec(`DELETE FROM pending_imports WHERE import_id = ? AND seq = ?`, p.file, p.seq); err != nil {
 			return err
 		}
-		return t.reloadDirectory()
+		return t.ReloadDirectory()
 	})
 }
 
 // inFile runs n steps of an import over short transactions, unless another server has finished it.
 func (s *Store) inFile(ctx context.Context, p pendingImport, n int, step func(f *instructionFile, i int) error) error {
 	private := p.private()
-	return inSlices(n, func(from int) (int, error) {
-		return enter(ctx, s, p.Call, review.ChannelImport, func(o *door) (int, error) {
-			if o.t.dir.Importing[p.file] != p.seq {
+	return db.InSlices(n, func(from int) (int, error) {
+		return respond(ctx, s, p.Call, review.ChannelImport, func(resp *response) (int, error) {
+			if resp.t.Dir.Importing[p.file] != p.seq {
 				return n, nil
 			}
-			f := &instructionFile{door: o, id: p.file, shared: o.sharesFiles(private) && review.InRepository(p.Path)}
-			return forOneSlice(from, n, func(i int) error { return step(f, i) })
+			f := &instructionFile{response: resp, id: p.file, shared: resp.sharesFiles(private) && review.InRepository(p.Path)}
+			return db.ForOneSlice(from, n, func(i int) error { return step(f, i) })
 		})
 	})
 }
@@ -220,8 +215,8 @@ func (im *Imported) count(r Receipt) {
 }
 
 // writeLine is one line sent by itself, which retires nothing.
-func (o *door) writeLine(c *review.Claim, premises []review.ClaimID) (Receipt, error) {
-	f, err := o.openFile(c.Origin.Path, c.Private())
+func (resp *response) writeLine(c *review.Claim, premises []review.ClaimID) (Receipt, error) {
+	f, err := resp.openFile(c.Origin.Path, c.Private())
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -230,7 +225,7 @@ func (o *door) writeLine(c *review.Claim, premises []review.ClaimID) (Receipt, e
 
 // instructionFile is an import under way.
 type instructionFile struct {
-	*door
+	*response
 	id review.ImportID
 	// shared files are the repository's own, which its later sessions read.
 	shared bool
@@ -243,24 +238,24 @@ type fileLine struct {
 
 // sharesFiles reports whether an import speaks for the repository. Only a
 // member's does, so nobody else can propose to retire its lines.
-func (o *door) sharesFiles(private bool) bool {
-	repo := o.t.dir.Repo(o.reader.Repo)
-	return !private && repo.ID != 0 && (repo.Has(o.reader.Person) || repo.Team == 0)
+func (resp *response) sharesFiles(private bool) bool {
+	repo := resp.t.Dir.Repo(resp.reader.Repo)
+	return !private && repo.ID != 0 && (repo.Has(resp.reader.Person) || repo.Team == 0)
 }
 
 // openFile finds a file's last import, or starts its first.
-func (o *door) openFile(path string, private bool) (*instructionFile, error) {
-	t, f := o.t, &instructionFile{door: o, shared: o.sharesFiles(private) && review.InRepository(path)}
-	keeper := o.reader.Person.ID
+func (resp *response) openFile(path string, private bool) (*instructionFile, error) {
+	t, f := resp.t, &instructionFile{response: resp, shared: resp.sharesFiles(private) && review.InRepository(path)}
+	keeper := resp.reader.Person.ID
 	if f.shared {
 		keeper = 0
 	}
-	found, err := t.one(`SELECT id FROM imports WHERE repo_id = ? AND path = ? AND person_id = ? ORDER BY id`, args{o.reader.Repo, path, keeper}, &f.id)
+	found, err := t.One(`SELECT id FROM imports WHERE repo_id = ? AND path = ? AND person_id = ? ORDER BY id`, db.Args{resp.reader.Repo, path, keeper}, &f.id)
 	if err != nil || found {
 		return f, err
 	}
-	f.id = review.ImportID(t.next())
-	return f, t.exec(`INSERT INTO imports (id, repo_id, path, person_id, at) VALUES (?, ?, ?, ?, ?)`, f.id, o.reader.Repo, path, keeper, t.now)
+	f.id = review.ImportID(t.Next())
+	return f, t.Exec(`INSERT INTO imports (id, repo_id, path, person_id, at) VALUES (?, ?, ?, ?, ?)`, f.id, resp.reader.Repo, path, keeper, t.Now)
 }
 
 // line stores one line unless the file or the team already has it. A file is
@@ -273,7 +268,7 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 		return Receipt{}, err
 	}
 	var known review.ClaimID
-	found, err := t.one(`SELECT claim_id FROM import_lines WHERE import_id = ? AND hash = ? AND NOT gone`, args{f.id, hash}, &known)
+	found, err := t.One(`SELECT claim_id FROM import_lines WHERE import_id = ? AND hash = ? AND NOT gone`, db.Args{f.id, hash}, &known)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -294,16 +289,16 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 	if err != nil {
 		return Receipt{}, err
 	}
-	err = t.exec(`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, FALSE)
+	err = t.Exec(`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, FALSE)
 		ON CONFLICT (import_id, hash) DO UPDATE SET claim_id = excluded.claim_id, gone = FALSE`, f.id, hash, receipt.ID)
 	if err == nil && f.shared {
-		err = t.file(c.Repo, []review.ClaimID{receipt.ID})
+		err = lineage.RecordInFile(t.Tx, c.Repo, []review.ClaimID{receipt.ID})
 	}
 	return receipt, err
 }
 
 func (f *instructionFile) known(id review.ClaimID) (Receipt, error) {
-	c, err := f.t.claim(id)
+	c, err := f.t.Claim(id)
 	if err == nil && c.State.Refuted() {
 		return Receipt{Outcome: review.OutcomeRefuted, ID: id}, nil
 	}
@@ -317,10 +312,10 @@ func (f *instructionFile) restore(id review.ClaimID, draft *review.Claim) (Recei
 	if err != nil {
 		return Receipt{}, err
 	}
-	next := f.t.dir.Restated(c, draft, false, f.t.now)
+	next := f.t.Dir.Restated(c, draft, false, f.t.Now)
 	if c.Import == f.id {
 		next.Answer(review.AskRetire)
-		if next.InFile = review.LineReworded; f.t.relation(c, draft) == match.Same {
+		if next.InFile = review.LineReworded; f.t.Relation(c, draft) == match.Same {
 			next.InFile = review.LineCurrent
 		}
 	}
@@ -335,12 +330,12 @@ func (f *instructionFile) restore(id review.ClaimID, draft *review.Claim) (Recei
 // is among those that the file still says.
 func (f *instructionFile) retire(line fileLine, kept map[review.ClaimID]bool) (bool, error) {
 	t := f.t
-	if err := t.exec(`UPDATE import_lines SET gone = TRUE WHERE import_id = ? AND hash = ?`, f.id, line.hash); err != nil {
+	if err := t.Exec(`UPDATE import_lines SET gone = TRUE WHERE import_id = ? AND hash = ?`, f.id, line.hash); err != nil {
 		return false, err
 	}
-	c, err := t.claim(line.claim)
+	c, err := t.Claim(line.claim)
 	if err == nil {
-		c, err = t.latestWording(c)
+		c, err = t.LatestWording(c)
 	}
 	if err != nil || kept[line.claim] || kept[c.ID] || c.Import != f.id || !c.State.Live() {
 		return false, err

@@ -2,32 +2,37 @@ package store
 
 import (
 	"context"
+	"strings"
+	"sync"
 	"testing"
 
+	"hearsay/migrations"
 	"hearsay/review"
+	"hearsay/store/internal/db"
+	"hearsay/store/internal/lineage"
 )
 
 // These let the tests outside the package look at what no method shows.
 
 func (s *Store) Witnesses(t testing.TB, id review.ClaimID) []review.Confirmation {
 	t.Helper()
-	return inspect(t, s, func(tx *tx) ([]review.Confirmation, error) { return tx.witnesses(id) })
+	return inspect(t, s, func(tx *tx) ([]review.Confirmation, error) { return tx.Witnesses(id) })
 }
 
 func (s *Store) ConfirmationsOf(t testing.TB, id review.ClaimID) []review.Confirmation {
 	t.Helper()
-	return inspect(t, s, func(tx *tx) ([]review.Confirmation, error) { return tx.confirmations(id) })
+	return inspect(t, s, func(tx *tx) ([]review.Confirmation, error) { return tx.ConfirmationsWhere(`f.claim_id = ?`, id) })
 }
 
 func (s *Store) Column(t testing.TB, query string, values ...any) []string {
 	t.Helper()
-	return inspect(t, s, func(tx *tx) ([]string, error) { return column[string](tx, query, values...) })
+	return inspect(t, s, func(tx *tx) ([]string, error) { return db.Column[string](tx, query, values...) })
 }
 
 // Break runs a statement that the store itself never would.
 func (s *Store) Break(t testing.TB, statement string) {
 	t.Helper()
-	if _, err := s.writer.db.Exec(statement); err != nil {
+	if err := s.data.WriteAlone(t.Context(), func(tx *db.Tx) error { return tx.Exec(statement) }); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -41,24 +46,48 @@ func inspect[T any](t testing.TB, s *Store, fn func(*tx) (T, error)) T {
 	return out
 }
 
+// graphs gives each store a second graph, which the tests can look into.
+var graphs sync.Map
+
+func (s *Store) graph() *lineage.Cache {
+	g, _ := graphs.LoadOrStore(s, &lineage.Cache{})
+	return g.(*lineage.Cache)
+}
+
 // RefreshGraph does what a server does every so often, keeping about size deliveries.
 func (s *Store) RefreshGraph(t testing.TB, size int) {
 	t.Helper()
-	if err := s.refreshGraph(context.Background(), size); err != nil {
+	inspect(t, s, func(tx *tx) (bool, error) { return true, s.graph().Refresh(tx.Tx, size) })
+	if err := s.Reports.RefreshGraph(context.Background(), size); err != nil {
 		t.Fatal(err)
 	}
 }
+
+// GraphSize counts the deliveries in memory.
+func (s *Store) GraphSize() int { return s.graph().Size() }
 
 // TraceAcross traces a claim in a transaction that began before meanwhile ran.
 func (s *Store) TraceAcross(t testing.TB, id review.ClaimID, meanwhile func()) review.Trace {
 	t.Helper()
 	return inspect(t, s, func(tx *tx) (review.Trace, error) {
-		c, err := tx.claim(id)
+		c, err := tx.Claim(id)
 		if err != nil {
 			return review.Trace{}, err
 		}
 		meanwhile()
-		return tx.trace(c, 0)
+		return s.graph().Trace(tx.Tx, c)
+	})
+}
+
+// Traces follows a claim as a page does, and again by the database alone.
+func (s *Store) Traces(t testing.TB, id review.ClaimID) (usual, plain review.Trace) {
+	t.Helper()
+	return s.TraceAcross(t, id, func() {}), inspect(t, s, func(tx *tx) (review.Trace, error) {
+		c, err := tx.Claim(id)
+		if err != nil {
+			return review.Trace{}, err
+		}
+		return lineage.Trace(tx.Tx, c, 0)
 	})
 }
 
@@ -66,57 +95,45 @@ func (s *Store) TraceAcross(t testing.TB, id review.ClaimID, meanwhile func()) r
 // after meanwhile ran. It returns the claim as the writer then has it.
 func (s *Store) PreloadAcross(t testing.TB, id review.ClaimID, meanwhile func()) *review.Claim {
 	t.Helper()
-	ctx, cache := context.Background(), s.writer.cache
+	ctx := context.Background()
 	evict := func(*tx) error {
-		cache.mu.Lock()
-		defer cache.mu.Unlock()
-		cache.drop(id)
+		s.data.Forget()
 		return nil
 	}
 	errBefore := s.write(ctx, evict)
-	early, errEarly := s.preload(ctx, []review.ClaimID{id}, inspect(t, s, func(tx *tx) (review.Seq, error) { return tx.claimsSeq, nil }))
+	early, errEarly := s.data.Preload(ctx, []review.ClaimID{id}, inspect(t, s, func(tx *tx) (review.Seq, error) { return tx.ClaimsSeq, nil }))
 	meanwhile()
 	errAfter := s.write(ctx, evict)
 	c, err := update(ctx, s, func(tx *tx) (*review.Claim, error) {
-		cache.adopt(early)
-		return tx.claim(id)
+		tx.Adopt(early)
+		return tx.Claim(id)
 	})
-	if err := review.FirstError(errBefore, errEarly, errAfter, err); err != nil || early.claims[id] == nil {
-		t.Fatalf("preloaded %v: %v", early.claims, err)
+	if err := review.FirstError(errBefore, errEarly, errAfter, err); err != nil || early.Claims[id] == nil {
+		t.Fatalf("preloaded %v: %v", early.Claims, err)
 	}
 	return c
 }
 
-// Traces follows a claim as a page does, and again by the database alone.
-func (s *Store) Traces(t testing.TB, id review.ClaimID) (usual, plain review.Trace) {
+// MarkWarningsAgain forgets which notices were warnings, and has the migration work that out.
+func (s *Store) MarkWarningsAgain(t testing.TB) {
 	t.Helper()
-	return s.TraceAcross(t, id, func() {}), inspect(t, s, func(tx *tx) (review.Trace, error) {
-		c, err := tx.claim(id)
-		if err != nil {
-			return review.Trace{}, err
+	all, err := migrations.All()
+	for _, m := range all {
+		if _, rest, found := strings.Cut(m.SQL, "UPDATE notices SET warning"); found {
+			rest, _, _ = strings.Cut(rest, ";")
+			s.Break(t, `UPDATE notices SET warning = FALSE`)
+			s.Break(t, `UPDATE notices SET warning`+rest)
+			return
 		}
-		log, family, err := tx.traceStart(c)
-		if err != nil {
-			return review.Trace{}, err
-		}
-		return review.Follow(log, family, 0)
-	})
-}
-
-// GraphSize counts the deliveries in memory.
-func (s *Store) GraphSize() int { return s.graph.Load().size() }
-
-// MayConcern is the thinning that only a long trace gets.
-func (s *Store) MayConcern(t testing.TB, viewer review.PersonID, ids ...review.ClaimID) []review.ClaimID {
-	t.Helper()
-	return inspect(t, s, func(tx *tx) ([]review.ClaimID, error) { return tx.mayConcern(tx.dir.Person(viewer), ids) })
+	}
+	t.Fatalf("the migration did not run: %v", err)
 }
 
 // BeginSweep records a sweep and stops there, as a server that dies would.
 func (s *Store) BeginSweep(t testing.TB, by review.PersonID, w Writes) {
 	t.Helper()
 	_, err := s.beginBulk(t.Context(), func(tx *tx) (*bulkPlan, error) {
-		plan, err := tx.planSweep(tx.dir.Person(by), w)
+		plan, err := tx.planSweep(tx.Dir.Person(by), w)
 		plan.Reason = "interrupted"
 		return plan, err
 	})

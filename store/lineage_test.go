@@ -101,7 +101,7 @@ func TestABlindSessionGetsQuestionsAndNoValues(t *testing.T) {
 
 func hopsOf(t *testing.T, w *storetest.World, id review.ClaimID) map[string]int {
 	t.Helper()
-	traced, err := w.Store.Trace(t.Context(), w.Admin.ID, id)
+	traced, err := w.Store.Reports.Trace(t.Context(), w.Admin.ID, id)
 	w.Must(err)
 	hops := map[string]int{}
 	for _, s := range traced.Sessions {
@@ -124,8 +124,8 @@ func TestARevocationFollowsTheErrorAndReinstatingUndoesIt(t *testing.T) {
 	silent.Recall("jdk")
 	equal(t, "trace", hopsOf(t, w, id), map[string]int{"a": 1, "b": 1, "silent": 1, "c": 2})
 
-	refused(t, second(w.Owner.TryDecide(id, review.Verdict{Action: review.ActionRevoke})), review.Invalid, "reason")
-	correction := w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "production disagrees", Correction: "Compile with Java seventeen"}).Next
+	refused(t, second(w.Owner.TryDecide(id, review.DecisionInput{Action: review.ActionRevoke})), review.Invalid, "reason")
+	correction := w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "production disagrees", Correction: "Compile with Java seventeen"}).Next
 	standing(t, w.Claim(correction), review.Approved, review.ScopeTeam)
 	flagged(t, w.Claim(earlier))
 	flagged(t, w.Claim(derived), review.Suspect)
@@ -147,7 +147,7 @@ func TestARevocationFollowsTheErrorAndReinstatingUndoesIt(t *testing.T) {
 	equal(t, "given as live", asker.Gets(id, "jdk version"), false)
 	equal(t, "outside the former audience", w.Outsider.Begin("o", infra).Recall("jdk version").Context, "")
 
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionReinstate, KeepCorrection: true})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReinstate, KeepCorrection: true})
 	standing(t, w.Claim(id), review.Approved, review.ScopeTeam)
 	flagged(t, w.Claim(derived))
 	equal(t, "against its correction", w.Claim(id).Disputes[0].Rival, correction)
@@ -227,21 +227,21 @@ func TestRevokingAllThatATokenWrote(t *testing.T) {
 
 func TestATraceOnlyCountsWhatItsViewerMayNotSee(t *testing.T) {
 	w := newWorld(t)
-	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleMember))
+	w.Must(w.Store.Accounts.SetRole(t.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleMember))
 	ann := w.Ann.Begin("a", billing).Register(review.Registration{Commits: []string{"abc1234", "ABC1234", "def5678"}})
 	id := ann.Write(jdk("21")).ID
 	ann.Write(asking(review.ScopePrivate, says("A note to myself")))
 	w.Ann.Unseen("a", infra).Write(says("Runners need more disk"))
 	w.Outsider.Begin("o", infra).Recall("runners disk")
 
-	traced, err := w.Store.Trace(t.Context(), w.Owner.ID, id)
+	traced, err := w.Store.Reports.Trace(t.Context(), w.Owner.ID, id)
 	w.Must(err)
 	equal(t, "hidden", fmt.Sprint(len(traced.Sessions), traced.HiddenSessions, len(traced.Claims), traced.HiddenClaims), "1 1 0 2")
 	equal(t, "commits", traced.Sessions[0].Commits, []string{"abc1234", "def5678"})
-	traced, err = w.Store.Trace(t.Context(), w.Admin.ID, id)
+	traced, err = w.Store.Reports.Trace(t.Context(), w.Admin.ID, id)
 	w.Must(err)
 	equal(t, "hidden from an admin", fmt.Sprint(len(traced.Sessions), traced.HiddenSessions, len(traced.Claims), traced.HiddenClaims), "2 0 1 1")
-	refused(t, second(w.Store.Trace(t.Context(), w.Outsider.ID, id)), review.NotFound, "")
+	refused(t, second(w.Store.Reports.Trace(t.Context(), w.Outsider.ID, id)), review.NotFound, "")
 }
 
 func TestReportsQueueAClaimUntilItIsKept(t *testing.T) {

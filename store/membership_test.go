@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"hearsay/review"
-	"hearsay/review/desk"
-	"hearsay/store"
+	"hearsay/review/readmodel"
+	"hearsay/store/account"
 	"hearsay/store/storetest"
 )
 
@@ -56,22 +56,22 @@ func TestRemovedMembersReadNoReasons(t *testing.T) {
 	id := ann.Write(jdk("21")).ID
 	equal(t, "given", bob.Gets(id, "jdk version") && cat.Gets(id, "jdk version"), true)
 	for _, p := range []*storetest.Person{w.Ann, w.Bob} {
-		w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, p.ID, ""))
+		w.Must(w.Store.Accounts.SetRole(t.Context(), review.Operator(), w.Payments, p.ID, ""))
 	}
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: reason})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: reason})
 
 	mentions(t, told(t, cat, review.NoticeRetraction).Context, reason)
 	for _, s := range []*storetest.Session{ann, bob} {
 		omits(t, told(t, s, review.NoticeRetraction).Context, reason)
 		again := s.Write(jdk("21"))
 		omits(t, again.Context+again.Reason, reason)
-		retractions, err := w.Store.Retractions(t.Context(), s.ID, 1)
+		retractions, err := w.Store.Reports.Retractions(t.Context(), s.ID, 1)
 		w.Must(err)
 		for _, r := range retractions.Rows {
 			omits(t, r.Reason, reason)
 		}
 	}
-	page, err := w.Store.Dossier(t.Context(), w.Ann.ID, id, desk.DossierQuery{})
+	page, err := w.Store.Reports.ClaimDetail(t.Context(), w.Ann.ID, id, readmodel.ClaimDetailQuery{})
 	w.Must(err)
 	omits(t, fmt.Sprint(page.History.Rows), reason)
 }
@@ -87,7 +87,7 @@ func TestARemovedMemberCannotReplaceOrWithdrawTheirSharedCandidate(t *testing.T)
 	w := newWorld(t)
 	ann := w.Ann.Begin("a", billing)
 	id := ann.Write(jdk("17")).ID
-	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, ""))
+	w.Must(w.Store.Accounts.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, ""))
 	ann.Write(jdk("21"))
 	ann.Write(superseding(id, says("Nothing needs building")))
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
@@ -99,26 +99,26 @@ func TestARemovedMemberCannotReplaceOrWithdrawTheirSharedCandidate(t *testing.T)
 func TestAnOwnersLinkEndsOnceTheyCouldNotMakeItAgain(t *testing.T) {
 	for name, change := range map[string]func(*storetest.World) error{
 		"made an admin": func(w *storetest.World) error {
-			return w.Store.ChangePerson(w.T.Context(), review.Operator(), w.Ann.ID, store.PersonChange{Admin: new(true)})
+			return w.Store.Accounts.ChangePerson(w.T.Context(), review.Operator(), w.Ann.ID, account.PersonChange{Admin: new(true)})
 		},
 		"joined another team": func(w *storetest.World) error {
-			return w.Store.SetRole(w.T.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleOwner)
+			return w.Store.Accounts.SetRole(w.T.Context(), review.Operator(), w.Platform, w.Ann.ID, review.RoleOwner)
 		},
 		"the owner left": func(w *storetest.World) error {
-			w.Must(w.Store.SetRole(w.T.Context(), review.Operator(), w.Payments, w.Bob.ID, review.RoleOwner))
-			return w.Store.SetRole(w.T.Context(), review.Operator(), w.Payments, w.Owner.ID, "")
+			w.Must(w.Store.Accounts.SetRole(w.T.Context(), review.Operator(), w.Payments, w.Bob.ID, review.RoleOwner))
+			return w.Store.Accounts.SetRole(w.T.Context(), review.Operator(), w.Payments, w.Owner.ID, "")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			owners, err := w.Store.AddLink(t.Context(), review.As(w.Owner.ID), w.Ann.ID)
+			owners, err := w.Store.Accounts.AddLink(t.Context(), review.As(w.Owner.ID), w.Ann.ID)
 			w.Must(err)
-			admins, err := w.Store.AddLink(t.Context(), review.As(w.Admin.ID), w.Ann.ID)
+			admins, err := w.Store.Accounts.AddLink(t.Context(), review.As(w.Admin.ID), w.Ann.ID)
 			w.Must(err)
-			w.Must(second(w.Store.PeekLink(t.Context(), owners)))
+			w.Must(second(w.Store.Accounts.PeekLink(t.Context(), owners)))
 			w.Must(change(w))
-			refused(t, second(w.Store.UseLink(t.Context(), owners)), review.NotFound, "")
-			w.Must(second(w.Store.UseLink(t.Context(), admins)))
+			refused(t, second(w.Store.Accounts.UseLink(t.Context(), owners)), review.NotFound, "")
+			w.Must(second(w.Store.Accounts.UseLink(t.Context(), admins)))
 		})
 	}
 }
@@ -126,13 +126,13 @@ func TestAnOwnersLinkEndsOnceTheyCouldNotMakeItAgain(t *testing.T) {
 func TestALoginIsApprovedOnlyForAWaitingTerminal(t *testing.T) {
 	w := newWorld(t)
 	collect := func(verifier string) string {
-		secret, _, err := w.Store.CollectLogin(t.Context(), verifier)
+		secret, _, err := w.Store.Accounts.CollectLogin(t.Context(), verifier)
 		w.Must(err)
 		return secret
 	}
 	equal(t, "a token before approval", collect("waiting"), "")
-	refused(t, w.Store.ApproveLogin(t.Context(), w.Ann.ID, string(review.LoginCodeOf("mistyped")), "cli"), review.Invalid, "code")
+	refused(t, w.Store.Accounts.ApproveLogin(t.Context(), w.Ann.ID, string(review.LoginCodeOf("mistyped")), "cli"), review.Invalid, "code")
 	equal(t, "a token for the mistyped code", collect("mistyped"), "")
-	w.Must(w.Store.ApproveLogin(t.Context(), w.Ann.ID, string(review.LoginCodeOf("waiting")), "cli"))
-	mentions(t, collect("waiting"), store.TokenPrefix)
+	w.Must(w.Store.Accounts.ApproveLogin(t.Context(), w.Ann.ID, string(review.LoginCodeOf("waiting")), "cli"))
+	mentions(t, collect("waiting"), account.TokenPrefix)
 }

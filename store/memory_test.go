@@ -16,7 +16,7 @@ func TestAClaimReadBeforeItChangedIsNotUsed(t *testing.T) {
 		id := w.Ann.Begin(name, billing).Write(observed(name, "port", "1")).ID
 		equal(t, "unchanged", w.Store.PreloadAcross(t, id, func() {}).State, review.Candidate)
 		c := w.Store.PreloadAcross(t, id, func() {
-			w.Must(second(server.Decide(t.Context(), w.Owner.ID, id, review.Verdict{Action: review.ActionRevoke, Version: 1, Reason: "wrong"})))
+			w.Must(second(server.Decide(t.Context(), w.Owner.ID, id, review.DecisionInput{Action: review.ActionRevoke, Version: 1, Reason: "wrong"})))
 		})
 		equal(t, "revoked on "+name, c.State, review.Revoked)
 	}
@@ -64,16 +64,4 @@ func TestTheGraphForgetsOldClaimsAndTheirTracesStayWhole(t *testing.T) {
 	for i, id := range chain {
 		equal(t, "sessions reached", len(hopsOf(t, w, id)), links-i)
 	}
-}
-
-func TestThinningALongTraceKeepsWhatItsViewerMayRead(t *testing.T) {
-	w := newWorld(t)
-	ann := w.Ann.Begin("a", billing)
-	write := func(name string) review.ClaimID { return ann.Write(observed(name, name, name)).ID }
-	plain, lent, owned := write("plain"), write("lent"), write("owned")
-	w.Admin.Decide(lent, review.Verdict{Action: review.ActionApprove, Scope: review.ScopeRepo, Bounds: &review.Bounds{Repos: []review.RepoID{w.Directory().Keys[infra].ID}}})
-	w.Admin.Decide(owned, review.Verdict{Action: review.ActionApprove, Scope: review.ScopeRepo, Owner: "outsider@example.com"})
-	own := w.Outsider.Begin("o", billing).Write(says("An outsider wrote this")).ID
-	equal(t, "for an outsider", w.Store.MayConcern(t, w.Outsider.ID, plain, lent, owned, own), []review.ClaimID{lent, owned, own})
-	equal(t, "for a member", w.Store.MayConcern(t, w.Bob.ID, plain, lent), []review.ClaimID{plain, lent})
 }

@@ -7,6 +7,8 @@ import (
 	"hearsay/review"
 	"hearsay/review/match"
 	"hearsay/review/search"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
 
 const (
@@ -32,7 +34,7 @@ func (s *Store) ProposeMerges(ctx context.Context) error {
 			return err
 		})
 		if err == nil {
-			err = inBatches(ctx, s, found, (*tx).proposeTwins)
+			err = db.InBatches(ctx, s.write, found, (*tx).proposeTwins)
 		}
 		if err != nil || last == 0 {
 			return err
@@ -49,35 +51,27 @@ func (t *tx) nextTwins() (found []twins, last review.Seq, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	claims, err := list(t, claimFields, `SELECT `+claimColumns+` FROM claims WHERE seq > ? ORDER BY seq LIMIT ?`, done, mergeChunk)
-	if err == nil && len(claims) > 0 {
-		err = t.freshIndex()
+	chunk, err := db.List(t, claims.Fields, `SELECT `+claims.Columns+` FROM claims WHERE seq > ? ORDER BY seq LIMIT ?`, done, mergeChunk)
+	if err == nil && len(chunk) > 0 {
+		err = t.FreshIndex()
 	}
-	if err != nil || len(claims) == 0 {
+	if err != nil || len(chunk) == 0 {
 		return nil, 0, err
 	}
-	near := make([][]review.ClaimID, len(claims))
-	for i := range claims {
-		if c := &claims[i]; t.dir.Mergeable(c, t.now) {
-			hits := t.s.index.Similar(c.Text, t.dir.ShelvesAround(c, review.RackLive, review.RackSought), mergeNeighbours+1)
-			near[i] = hitIDs(slices.DeleteFunc(hits, func(h search.Hit) bool { return h.Score < mergeLikeness || h.ID == string(c.ID) }))
+	near := make([][]review.ClaimID, len(chunk))
+	for i := range chunk {
+		if c := &chunk[i]; t.Dir.Mergeable(c, t.Now) {
+			hits := t.DB.Index.Similar(c.Text, t.Dir.PartitionsAround(c, review.ClassLive, review.ClassSought), mergeNeighbours+1)
+			near[i] = claims.HitIDs(slices.DeleteFunc(hits, func(h search.Hit) bool { return h.Score < mergeLikeness || h.ID == string(c.ID) }))
 		}
 	}
-	others, err := t.claims(slices.Concat(near...))
+	others, err := t.ClaimsByID(slices.Concat(near...))
 	for i, ids := range near {
-		if older := t.twinOf(&claims[i], ids, others); older != "" {
-			found = append(found, twins{older, claims[i].ID})
+		if older := t.twinOf(&chunk[i], ids, others); older != "" {
+			found = append(found, twins{older, chunk[i].ID})
 		}
 	}
-	return found, claims[len(claims)-1].Seq, err
-}
-
-// freshIndex brings the index up to a read transaction's snapshot.
-func (t *tx) freshIndex() error {
-	if t.s.indexed.Load() >= int64(t.claimsSeq) {
-		return nil
-	}
-	return t.s.write(t.ctx, (*tx).needIndex)
+	return found, chunk[len(chunk)-1].Seq, err
 }
 
 func (t *tx) twinOf(c *review.Claim, near []review.ClaimID, loaded map[review.ClaimID]*review.Claim) review.ClaimID {
@@ -93,7 +87,7 @@ func (t *tx) twinOf(c *review.Claim, near []review.ClaimID, loaded map[review.Cl
 		if r := match.Compare(form, match.Parse(older.Statement())); r != match.Alike && r != match.Same {
 			continue
 		}
-		if from, _ := t.dir.MergeOf(older, c, t.now); from != nil {
+		if from, _ := t.Dir.MergeOf(older, c, t.Now); from != nil {
 			return id
 		}
 	}
@@ -102,19 +96,19 @@ func (t *tx) twinOf(c *review.Claim, near []review.ClaimID, loaded map[review.Cl
 
 // proposeTwins asks for a merge, unless a person has been shown the pair before.
 func (t *tx) proposeTwins(pair twins) error {
-	both, err := t.claimList([]review.ClaimID{pair.older, pair.newer})
+	both, err := t.ClaimList([]review.ClaimID{pair.older, pair.newer})
 	if err != nil {
 		return err
 	}
-	from, into := t.dir.MergeOf(both[0], both[1], t.now)
+	from, into := t.Dir.MergeOf(both[0], both[1], t.Now)
 	if from == nil {
 		return nil
 	}
-	ids, families := claimIDs(both), []review.ClaimID{from.Family, into.Family}
+	ids, families := claims.IDs(both), []review.ClaimID{from.Family, into.Family}
 	var shown bool
-	_, err = t.one(`SELECT EXISTS (SELECT 1 FROM conflicts WHERE a IN (?) AND b IN (?) AND resolution <> 'lapsed')
+	_, err = t.One(`SELECT EXISTS (SELECT 1 FROM conflicts WHERE a IN (?) AND b IN (?) AND resolution <> 'lapsed')
 		OR EXISTS (SELECT 1 FROM claims c JOIN events e ON e.claim_id = c.id WHERE c.family_id IN (?) AND (e.became LIKE ? OR e.became LIKE ?))`,
-		args{ids, ids, families, `%"merge","other":"` + pair.older + `"%`, `%"merge","other":"` + pair.newer + `"%`}, &shown)
+		db.Args{ids, ids, families, `%"merge","other":"` + pair.older + `"%`, `%"merge","other":"` + pair.newer + `"%`}, &shown)
 	if err != nil || shown {
 		return err
 	}

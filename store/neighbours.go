@@ -7,6 +7,7 @@ import (
 	"hearsay/review"
 	"hearsay/review/match"
 	"hearsay/review/search"
+	"hearsay/store/internal/db"
 )
 
 const (
@@ -28,19 +29,16 @@ type proposal struct {
 // propose finds and compares a draft's neighbours without the write lock.
 func (s *Store) propose(ctx context.Context, call Call, draft *review.Draft) (proposal, error) {
 	return view(ctx, s, func(t *tx) (p proposal, err error) {
-		if err := t.freshIndex(); err != nil {
+		if p.repo, err = knownRepo(t.Tx.Tx, t.Dir, call); err != nil {
 			return p, err
 		}
-		if p.repo, err = t.knownRepo(t.dir, call); err != nil {
-			return p, err
-		}
-		author := t.dir.Person(call.Caller.Person)
-		c, refusal := t.dir.NewClaim(draft, author, p.repo, t.now)
+		author := t.Dir.Person(call.Caller.Person)
+		c, refusal := t.Dir.NewClaim(draft, author, p.repo, t.Now)
 		if refusal != nil {
 			return p, nil //nolint:nilerr // The transaction refuses it, with the repository that it really has.
 		}
 		near, err := t.neighboursOfWrite(author, c)
-		p.relations, p.directorySeq, p.claimsSeq = map[review.ClaimID]match.Relation{}, t.directorySeq, t.claimsSeq
+		p.relations, p.directorySeq, p.claimsSeq = map[review.ClaimID]match.Relation{}, t.DirectorySeq, t.ClaimsSeq
 		for _, n := range near {
 			p.ids, p.relations[n.ID] = append(p.ids, n.ID), n.Relation
 		}
@@ -51,20 +49,20 @@ func (s *Store) propose(ctx context.Context, call Call, draft *review.Draft) (pr
 // currentNeighbours brings a proposal up to date by comparing only what has
 // changed since, which is how two racing contradictions meet.
 func (t *tx) currentNeighbours(author *review.Person, c *review.Claim, p proposal) ([]review.Neighbour, error) {
-	if p.relations == nil || p.directorySeq != t.directorySeq || p.repo != c.Repo {
+	if p.relations == nil || p.directorySeq != t.DirectorySeq || p.repo != c.Repo {
 		return t.neighboursOfWrite(author, c)
 	}
 	var newer []review.ClaimID
 	var err error
-	if t.claimsSeq > p.claimsSeq {
-		if newer, err = column[review.ClaimID](t, `SELECT claim_id FROM events WHERE seq > ? LIMIT ?`, p.claimsSeq, mostNewer+1); err != nil {
+	if t.ClaimsSeq > p.claimsSeq {
+		if newer, err = db.Column[review.ClaimID](t, `SELECT claim_id FROM events WHERE seq > ? LIMIT ?`, p.claimsSeq, mostNewer+1); err != nil {
 			return nil, err
 		}
 	}
 	if len(newer) > mostNewer {
 		return t.neighboursOfWrite(author, c)
 	}
-	others, err := t.claimList(slices.Concat(p.ids, newer))
+	others, err := t.ClaimList(slices.Concat(p.ids, newer))
 	others = slices.DeleteFunc(others, func(other *review.Claim) bool {
 		return other.Repo != c.Repo && !other.Roams() && !c.Roams() && !slices.Contains(p.ids, other.ID)
 	})
@@ -74,18 +72,18 @@ func (t *tx) currentNeighbours(author *review.Person, c *review.Claim, p proposa
 // neighboursOfWrite searches the audiences of the writer, and the refuted claims
 // of every audience that the claim asks for. An outsider's write is compared for the reviewers too.
 func (t *tx) neighboursOfWrite(author *review.Person, c *review.Claim) ([]review.Neighbour, error) {
-	around := []review.Rack{review.RackRefuted}
+	around := []review.StateClass{review.ClassRefuted}
 	if c.Outsider {
-		around = review.Racks
+		around = review.StateClasses
 	}
-	shelves := slices.Concat(t.dir.ShelvesOf(author, c.Repo, review.Racks...), t.dir.ShelvesAround(c.AsRequested(), around...))
-	return t.neighbours(c, slices.Compact(slices.Sorted(slices.Values(shelves))), c.Prospect() == review.ScopeTeam)
+	partitions := slices.Concat(t.Dir.PartitionsOf(author, c.Repo, review.StateClasses...), t.Dir.PartitionsAround(c.AsRequested(), around...))
+	return t.neighbours(c, slices.Compact(slices.Sorted(slices.Values(partitions))), c.MatchScope() == review.ScopeTeam)
 }
 
-// neighbours compares a claim with the most alike on some shelves, and with
+// neighbours compares a claim with the most alike on some partitions, and with
 // those of the same subject and property, however they are worded.
-func (t *tx) neighbours(c *review.Claim, shelves []search.Shelf, everywhere bool) ([]review.Neighbour, error) {
-	ids, err := t.similar(c.Text, shelves, neighbourCount)
+func (t *tx) neighbours(c *review.Claim, partitions []search.Partition, everywhere bool) ([]review.Neighbour, error) {
+	ids, err := t.Similar(c.Text, partitions, neighbourCount)
 	if s := c.Statement(); err == nil && s.Subject != "" && s.Property != "" {
 		var alike []review.ClaimID
 		alike, err = t.sameProperty(c, everywhere)
@@ -94,7 +92,7 @@ func (t *tx) neighbours(c *review.Claim, shelves []search.Shelf, everywhere bool
 	if err != nil {
 		return nil, err
 	}
-	others, err := t.claimList(append(ids, c.Supersedes))
+	others, err := t.ClaimList(append(ids, c.Supersedes))
 	return t.compare(c, others, nil), err
 }
 
@@ -103,7 +101,7 @@ func (t *tx) compare(c *review.Claim, others []*review.Claim, known map[review.C
 	for _, other := range others {
 		relation, found := known[other.ID]
 		if !found {
-			relation = t.relation(c, other)
+			relation = t.Relation(c, other)
 		}
 		if other.ID != c.ID && (relation != match.Unrelated || other.ID == c.Supersedes) {
 			near = append(near, review.Neighbour{Claim: other, Relation: relation})
@@ -117,8 +115,8 @@ func (t *tx) compare(c *review.Claim, others []*review.Claim, known map[review.C
 func (t *tx) sameProperty(c *review.Claim, everywhere bool) ([]review.ClaimID, error) {
 	const others = 100
 	const rows = `SELECT id FROM claims WHERE subject_key = ? AND property_key = ? AND (repo_id = ? OR roams OR ?) AND `
-	key := args{match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere}
-	return column[review.ClaimID](t, rows+`(state IN ('approved', 'corroborated') OR state <> 'superseded' AND lower(replace(value, ' ', '')) = lower(replace(?, ' ', '')))
+	key := db.Args{match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere}
+	return db.Column[review.ClaimID](t, rows+`(state IN ('approved', 'corroborated') OR state <> 'superseded' AND lower(replace(value, ' ', '')) = lower(replace(?, ' ', '')))
 		UNION ALL SELECT id FROM (`+rows+`state <> 'superseded' ORDER BY repo_id <> ?, state <> 'candidate', seq DESC LIMIT ?) AS newest`,
-		slices.Concat(key, args{c.Value}, key, args{c.Repo, others})...)
+		slices.Concat(key, db.Args{c.Value}, key, db.Args{c.Repo, others})...)
 }

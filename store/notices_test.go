@@ -20,7 +20,7 @@ func reportWith(s *storetest.Session, id review.ClaimID, signal review.Signal, n
 
 func revokeWith(w *storetest.World, id review.ClaimID, correction string) review.ClaimID {
 	w.T.Helper()
-	return w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "production differs", Correction: correction}).Next
+	return w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "production differs", Correction: correction}).Next
 }
 
 // misledOn lists the keys of a person's sessions under each retraction on their page.
@@ -28,7 +28,7 @@ func misledOn(p *storetest.Person) map[review.ClaimID][]string {
 	p.T.Helper()
 	keys := map[review.ClaimID][]string{}
 	for number, more := 1, true; more; number++ {
-		page, err := p.Store.Retractions(p.T.Context(), p.ID, number)
+		page, err := p.Store.Reports.Retractions(p.T.Context(), p.ID, number)
 		p.Must(err)
 		for _, r := range page.Rows {
 			for _, s := range r.Sessions {
@@ -70,9 +70,9 @@ func TestAnAuthorWithdrawsOnlyTheirOwnCandidate(t *testing.T) {
 	reportWith(bob, id, review.SignalWrong, "")
 	reportWith(ann, id, review.SignalOutdated, "")
 	reportWith(ann, approved, review.SignalWrong, "")
-	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, ""))
+	w.Must(w.Store.Accounts.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, ""))
 	reportWith(ann, id, review.SignalWrong, "")
-	w.Must(w.Store.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, review.RoleMember))
+	w.Must(w.Store.Accounts.SetRole(t.Context(), review.Operator(), w.Payments, w.Ann.ID, review.RoleMember))
 	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
 	standing(t, w.Claim(approved), review.Approved, review.ScopeRepo)
 
@@ -123,7 +123,7 @@ func TestRevokingAnOldWordingSparesThoseWhoHadTheNewOne(t *testing.T) {
 	bob, cat := w.Bob.Begin("b", billing), w.Cat.Begin("c", billing)
 	old := w.Ann.Begin("a", billing).Write(says("The pooler listens on port 6432")).ID
 	bob.Recall("pooler")
-	next := w.Owner.Decide(old, review.Verdict{Action: review.ActionReword, Text: "The pooler listens on port 7432"}).Next
+	next := w.Owner.Decide(old, review.DecisionInput{Action: review.ActionReword, Text: "The pooler listens on port 7432"}).Next
 	cat.Recall("pooler")
 	w.Owner.Do(review.ActionRevoke, old)
 	told(t, bob, review.NoticeRetraction)
@@ -150,7 +150,7 @@ func TestReinstatingWithdrawsTheCorrection(t *testing.T) {
 	id := w.Ann.Begin("a", billing).Write(jdk("21")).ID
 	bob.Recall("jdk version")
 	correction := revokeWith(w, id, "The build needs JDK 17")
-	correction = w.Owner.Decide(correction, review.Verdict{Action: review.ActionReword, Text: "The build takes JDK 17"}).Next
+	correction = w.Owner.Decide(correction, review.DecisionInput{Action: review.ActionReword, Text: "The build takes JDK 17"}).Next
 	told(t, bob, review.NoticeRetraction)
 
 	w.Owner.Do(review.ActionReinstate, id)
@@ -165,7 +165,7 @@ func TestReinstatingWithdrawsTheCorrection(t *testing.T) {
 	standing(t, w.Claim(correction), review.Approved, review.ScopeRepo)
 	bob.Recall("zebra")
 
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionReinstate, KeepCorrection: true})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReinstate, KeepCorrection: true})
 	standing(t, w.Claim(correction), review.Approved, review.ScopeRepo)
 	for _, n := range bob.Recall("zebra").Notices {
 		if n.Claim == id {
@@ -181,7 +181,7 @@ func TestARevokedCorrectionIsNotWhatStandsNow(t *testing.T) {
 	id := w.Ann.Begin("a", billing).Write(jdk("21")).ID
 	w.Bob.Begin("b", billing).Recall("jdk version")
 	now := func() *review.Claim {
-		page, err := w.Store.Retractions(t.Context(), w.Bob.ID, 1)
+		page, err := w.Store.Reports.Retractions(t.Context(), w.Bob.ID, 1)
 		w.Must(err)
 		return page.Rows[0].Correction
 	}
@@ -304,7 +304,7 @@ func TestAForkShowsItsParentAndWhatItInherited(t *testing.T) {
 	w.Must(err)
 	w.Clock.Advance(time.Minute)
 
-	got, err := w.Store.Activity(t.Context(), w.Owner.ID, grandchild.ID, 1, 1)
+	got, err := w.Store.Reports.Activity(t.Context(), w.Owner.ID, grandchild.ID, 1, 1)
 	w.Must(err)
 	equal(t, "parent", got.Parents[0].Key, "fork")
 	equal(t, "inherited", len(got.Inherited.Rows), 1)

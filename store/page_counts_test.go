@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/store/storetest"
 )
@@ -16,15 +16,15 @@ func TestTheAudienceFollowsTheFilesThatSessionsWorkedOn(t *testing.T) {
 	for key, file := range map[string]string{"db": "db/001.sql", "api": "api/routes.go"} {
 		w.Bob.Begin(key, billing).Ask(store.Recall{Query: "migrations transaction", Paths: []string{file}})
 	}
-	preview := func(b review.Bounds) (*desk.Audience, []string) {
+	preview := func(b review.Bounds) (*readmodel.Audience, []string) {
 		next := *c
 		w.Must(b.Clean())
 		next.Bounds = b
-		a, err := w.Store.Audience(t.Context(), w.Owner.ID, c, &next, 1)
+		a, err := w.Store.Reports.Audience(t.Context(), w.Owner.ID, c, &next, 1)
 		w.Must(err)
 		var keys []string
 		for _, s := range a.SessionList.Rows {
-			if s.Shift != desk.Loses {
+			if s.Shift != readmodel.Loses {
 				keys = append(keys, s.Who.Key)
 			}
 		}
@@ -55,9 +55,9 @@ func TestARecallsFilesAreBoundedAndDroppedWithItsQuery(t *testing.T) {
 	equal(t, "bytes kept after a month", kept(), 0)
 }
 
-func onlyTally(w *storetest.World) desk.ClaimTally {
+func onlyTally(w *storetest.World) readmodel.ClaimTally {
 	w.T.Helper()
-	l, err := w.Store.Ledger(w.T.Context(), []review.TeamID{w.Payments}, 4)
+	l, err := w.Store.Reports.Stats(w.T.Context(), []review.TeamID{w.Payments}, 4)
 	if w.Must(err); len(l.Claims) != 1 {
 		w.T.Fatalf("Insights counts %d claims, want 1", len(l.Claims))
 	}
@@ -68,7 +68,7 @@ func TestInsightsCountsASessionOnceAcrossWordings(t *testing.T) {
 	w := newWorld(t)
 	id, bob := w.Ann.Begin("a", billing).Write(says("Refunds settle overnight")).ID, w.Bob.Begin("b", billing)
 	equal(t, "given", bob.Gets(id, "refunds"), true)
-	next := w.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: "Refunds settle by the next morning"}).Next
+	next := w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReword, Text: "Refunds settle by the next morning"}).Next
 	equal(t, "given again", bob.Gets(next, "refunds") && w.Cat.Begin("c", billing).Gets(next, "refunds"), true)
 	w.Owner.Do(review.ActionRevoke, next)
 	c := onlyTally(w)
@@ -81,7 +81,7 @@ func TestInsightsCountsUnreviewedClaimsAsWaitingAndNoUndoneDecision(t *testing.T
 	id := w.Ann.Begin("a", billing).Write(says("Refunds settle overnight")).ID
 	equal(t, "waiting at first", onlyTally(w).Undecided, true)
 	for _, action := range []review.Action{review.ActionApprove, review.ActionRevoke, review.ActionReword} {
-		w.Owner.Decide(id, review.Verdict{Action: action, Reason: "checked", Text: "Refunds settle by the next morning"})
+		w.Owner.Decide(id, review.DecisionInput{Action: action, Reason: "checked", Text: "Refunds settle by the next morning"})
 		equal(t, "waiting after "+string(action), onlyTally(w).Undecided, false)
 		w.Owner.Do(review.ActionUndo, id)
 		c := onlyTally(w)
@@ -95,16 +95,16 @@ func TestOnesOwnRewordingOrUndoStaysInTheQueue(t *testing.T) {
 	id := w.Ann.Begin("a", billing).Write(says("Refunds settle overnight")).ID
 	w.Ann.Begin("a2", billing).Write(jdk("17"))
 	rival := w.Bob.Begin("b", billing).Write(jdk("21")).ID
-	first, err := w.Store.Queue(t.Context(), w.Owner.ID, desk.QueueQuery{})
+	first, err := w.Store.Reports.Queue(t.Context(), w.Owner.ID, readmodel.QueueQuery{})
 	w.Must(err)
 	w.Cat.Begin("c", billing).Write(says("Fixtures load alphabetically"))
 	unchanged := func(after string) {
 		t.Helper()
-		q, err := w.Store.Queue(t.Context(), w.Owner.ID, desk.QueueQuery{AsOf: first.AsOf})
+		q, err := w.Store.Reports.Queue(t.Context(), w.Owner.ID, readmodel.QueueQuery{AsOf: first.AsOf})
 		w.Must(err)
-		equal(t, "rows, count and new items after "+after, [3]int{len(q.Rows), q.Counts[desk.NeedsYou], q.Arrived}, [3]int{2, 2, 1})
+		equal(t, "rows, count and new items after "+after, [3]int{len(q.Rows), q.Counts[readmodel.NeedsYou], q.Arrived}, [3]int{2, 2, 1})
 	}
-	next := w.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: "Refunds settle by the next morning"}).Next
+	next := w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReword, Text: "Refunds settle by the next morning"}).Next
 	unchanged("a rewording")
 	for _, id := range []review.ClaimID{next, rival} {
 		w.Owner.Do(review.ActionReject, id)
@@ -118,7 +118,7 @@ func TestWinningAConflictIsAnnouncedAndItsReasonReachesSessions(t *testing.T) {
 	a, cat := w.Ann.Begin("a", billing).Write(jdk("17")).ID, w.Cat.Begin("c", billing)
 	equal(t, "given", cat.Gets(a, "jdk version"), true)
 	b := w.Bob.Begin("b", billing).Write(jdk("21"))
-	x, err := w.Store.Dispute(t.Context(), w.Owner.ID, b.Conflicts[0].Conflict)
+	x, err := w.Store.Reports.Dispute(t.Context(), w.Owner.ID, b.Conflicts[0].Conflict)
 	w.Must(err)
 	equal(t, "B's grant", x.Grants[1], review.Grant{Scope: review.ScopeRepo, WithReason: review.ScopeRepo})
 	w.Must(w.Store.Resolve(t.Context(), w.Owner.ID, x.ID, review.Settlement{
@@ -135,7 +135,7 @@ func TestTheLibraryFindsPartsOfWordsAndIdsAsTheyArePasted(t *testing.T) {
 	ann.Write(says("Refunds settle overnight"))
 	ann.Write(asking(review.ScopePrivate, says("Terrazzo is my favourite floor")))
 	for _, text := range []string{"terra", "TERRA buck", "terraform", "[" + string(id) + "]", "https://example.com/claims/" + string(id)} {
-		page, err := w.Store.Library(t.Context(), w.Bob.ID, desk.LibraryQuery{Text: text})
+		page, err := w.Store.Reports.Library(t.Context(), w.Bob.ID, readmodel.LibraryQuery{Text: text})
 		if w.Must(err); len(page.Rows) != 1 || page.Rows[0].ID != id {
 			t.Errorf("%q found %d claims, want only %s", text, len(page.Rows), id)
 		}

@@ -6,25 +6,26 @@ import (
 	"hearsay/review"
 	"hearsay/review/brief"
 	"hearsay/review/search"
+	"hearsay/store/internal/claims"
 )
 
 // picker fills one recall from its hits.
 type picker struct {
-	*door
+	*response
 	review.Picker
 	push   bool
-	letter letter
+	text   contextBuffer
 	claims []Shown
 	// due holds the claims that were dealt with before the hits.
 	due []review.ClaimID
 }
 
-func (o *door) atStart() bool { return o.channel == review.Channel(review.TriggerStart) }
+func (resp *response) atStart() bool { return resp.channel == review.Channel(review.TriggerStart) }
 
 // approvedOnly reports whether a claim is pushed here whatever the session is
 // doing. Words that nobody approved must not ride along with such a claim.
-func (o *door) approvedOnly(c *review.Claim) bool {
-	return o.atStart() || o.channel.Pushed() && len(o.reader.Files) > 0 && c.State == review.Approved && c.PathRule()
+func (resp *response) approvedOnly(c *review.Claim) bool {
+	return resp.atStart() || resp.channel.Pushed() && len(resp.reader.Files) > 0 && c.State == review.Approved && c.PathRule()
 }
 
 // fill gives the claims that are due, then the best hits, and says how many of
@@ -32,7 +33,7 @@ func (o *door) approvedOnly(c *review.Claim) bool {
 func (p *picker) fill(due, hits []review.ClaimID, q search.Query) error {
 	left, err := p.giveDue(due)
 	if err == nil && left > 0 {
-		p.letter.add(brief.LeftOut(left, p.atStart()))
+		p.text.add(brief.LeftOut(left, p.atStart()))
 	}
 	if err != nil || p.atStart() {
 		return err
@@ -43,21 +44,21 @@ func (p *picker) fill(due, hits []review.ClaimID, q search.Query) error {
 
 // giveDue counts the claims for which there was no room.
 func (p *picker) giveDue(ids []review.ClaimID) (left int, err error) {
-	claims, err := p.t.claimList(ids)
+	found, err := p.t.ClaimList(ids)
 	if err == nil {
-		err = p.study(claims...)
+		err = p.loadHistory(found...)
 	}
-	claims = slices.DeleteFunc(claims, func(c *review.Claim) bool {
+	found = slices.DeleteFunc(found, func(c *review.Claim) bool {
 		return err != nil || c.State != review.Approved || p.atStart() && !c.PushedAtStart() || p.admit(c) != review.Admitted || p.repeated(c)
 	})
-	budget, cause := p.letter.budget, byBudget
+	budget, cause := p.text.budget, claims.ByBudget
 	if p.atStart() {
-		cause = byPins
+		cause = claims.ByPins
 	}
-	for i, c := range claims {
+	for i, c := range found {
 		// Room is kept for the count, until it is sure that there will be none.
-		if p.letter.budget = budget; left > 0 || i < len(claims)-1 {
-			p.letter.budget -= brief.LeftOutBytes
+		if p.text.budget = budget; left > 0 || i < len(found)-1 {
+			p.text.budget -= brief.LeftOutBytes
 		}
 		given := p.listed(c.ID)
 		if !given && (!p.atStart() || len(p.claims) < p.Limit) {
@@ -70,7 +71,7 @@ func (p *picker) giveDue(ids []review.ClaimID) (left int, err error) {
 			p.withhold(c, cause)
 		}
 	}
-	p.letter.budget = budget
+	p.text.budget = budget
 	return left, err
 }
 
@@ -96,28 +97,28 @@ func (p *picker) pick(hits []review.ClaimID, q search.Query) error {
 		// Paths, groups or holds ruled out nearly all; look further down.
 		q.Limit = deepest
 		seen := hits
-		hits, done = slices.DeleteFunc(hitIDs(p.t.s.index.Search(q)), func(id review.ClaimID) bool { return slices.Contains(seen, id) }), 0
+		hits, done = slices.DeleteFunc(claims.HitIDs(p.t.DB.Index.Search(q)), func(id review.ClaimID) bool { return slices.Contains(seen, id) }), 0
 	}
 }
 
 func (p *picker) consider(hits []review.ClaimID) error {
-	claims, err := p.t.claimList(hits)
+	found, err := p.t.ClaimList(hits)
 	if err == nil {
-		err = p.study(claims...)
+		err = p.loadHistory(found...)
 	}
-	for _, c := range claims {
+	for _, c := range found {
 		if err != nil || p.listed(c.ID) || slices.Contains(p.due, c.ID) {
 			continue
 		}
 		switch p.Next(c, p.admit(c), p.known(c)) {
 		case review.PickWithheld:
-			p.withhold(c, byBreaker)
+			p.withhold(c, claims.ByBreaker)
 		case review.PickWarning:
 			err = p.warn(c)
 		case review.PickClaim:
 			var fitted bool
 			if fitted, err = p.give(c); !fitted {
-				p.withhold(c, byBudget)
+				p.withhold(c, claims.ByBudget)
 			}
 		case review.PickNothing:
 		}
@@ -150,7 +151,7 @@ func (p *picker) give(c *review.Claim) (bool, error) {
 	}
 	// A flood of contradictions must not crowd the claim itself out.
 	for n := len(group); n >= min(2, len(group)); n-- {
-		if p.letter.add(texts[:n]...) {
+		if p.text.add(texts[:n]...) {
 			for _, s := range group[:n] {
 				p.claims, p.printed = append(p.claims, p.show(s.claim, s.rivals...)), append(p.printed, s.claim.ID)
 			}
@@ -184,7 +185,7 @@ func (p *picker) sides(c *review.Claim) ([]side, error) {
 			}
 		}
 		s := &group[i]
-		s.rivals = claimIDs(rivals)
+		s.rivals = claims.IDs(rivals)
 		// A notice may have printed it, though not with the names of its rivals.
 		if !slices.Contains(p.printed, s.claim.ID) || len(rivals) > 0 {
 			s.text = p.page().Claim(s.claim, s.claim.FlagsFor(s.rivals), s.rivals)
@@ -195,8 +196,8 @@ func (p *picker) sides(c *review.Claim) ([]side, error) {
 
 // warn tells a session that asks about a refuted claim what was once believed.
 func (p *picker) warn(c *review.Claim) error {
-	a, err := p.account(c, review.NoticeRetraction)
-	if err != nil || !p.letter.add(a.text) {
+	a, err := p.wordChange(c, review.NoticeRetraction)
+	if err != nil || !p.text.add(a.text) {
 		return err
 	}
 	p.deliver(a)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/store/internal/db"
 )
 
 // Stale is a write's refusal because what it rests on has changed.
@@ -13,23 +14,23 @@ type Stale struct {
 }
 
 // premises returns the live claims that a new claim rests on, and those that have changed.
-func (o *door) premises(c *review.Claim) (live []review.ClaimID, changed []review.Premise, err error) {
-	declared, err := o.declaredPremises(c)
+func (resp *response) premises(c *review.Claim) (live []review.ClaimID, changed []review.Premise, err error) {
+	declared, err := resp.declaredPremises(c)
 	if err != nil {
 		return nil, nil, err
 	}
-	undeclared, err := o.undeclaredPremises(c)
+	undeclared, err := resp.undeclaredPremises(c)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, claim := range append(declared, undeclared...) {
-		p, err := o.loadPremise(claim, i < len(declared))
+		p, err := resp.loadPremise(claim, i < len(declared))
 		switch {
 		case err != nil:
 			return nil, nil, err
-		case o.t.dir.PremiseChanged(p, o.t.now):
+		case resp.t.Dir.PremiseChanged(p, resp.t.Now):
 			changed = append(changed, p)
-		case o.t.dir.StateAt(claim, o.t.now).Live():
+		case resp.t.Dir.StateAt(claim, resp.t.Now).Live():
 			live = append(live, p.ID)
 		}
 	}
@@ -37,14 +38,14 @@ func (o *door) premises(c *review.Claim) (live []review.ClaimID, changed []revie
 }
 
 // declaredPremises answers alike for an id that is unknown and one that is hidden.
-func (o *door) declaredPremises(c *review.Claim) ([]*review.Claim, error) {
+func (resp *response) declaredPremises(c *review.Claim) ([]*review.Claim, error) {
 	ids := slices.Clone(c.BasedOn)
 	if c.Supersedes != "" {
 		ids = append(ids, c.Supersedes)
 	}
-	premises, err := o.t.claimList(ids)
+	premises, err := resp.t.ClaimList(ids)
 	if err == nil {
-		err = o.study(premises...)
+		err = resp.loadHistory(premises...)
 	}
 	if err != nil {
 		return nil, err
@@ -56,10 +57,10 @@ func (o *door) declaredPremises(c *review.Claim) ([]*review.Claim, error) {
 		}
 		at := slices.IndexFunc(premises, func(p *review.Claim) bool { return p.ID == id })
 		switch {
-		case at < 0 || !o.t.dir.MayName(o.reader, premises[at], o.history[id]):
+		case at < 0 || !resp.t.Dir.MayName(resp.reader, premises[at], resp.history[id]):
 			return nil, review.BadField(field, "%s names %q, which is no claim that this session may see.", field, review.Clip(string(id), 40)).
 				Try("Use the id of a claim that it was given.")
-		case field == "supersedes" && !o.t.dir.Matchable(o.reader.Person, c, premises[at]):
+		case field == "supersedes" && !resp.t.Dir.Matchable(resp.reader.Person, c, premises[at]):
 			return nil, review.BadField(field, "This claim cannot replace %s, which has another audience.", id).
 				Try("Write in that claim's repository, and keep a private claim's successor private.")
 		}
@@ -69,13 +70,13 @@ func (o *door) declaredPremises(c *review.Claim) ([]*review.Claim, error) {
 
 // undeclaredPremises finds the claims that this session was given and whose
 // subject a status or decision mentions.
-func (o *door) undeclaredPremises(c *review.Claim) ([]*review.Claim, error) {
-	if !c.RestsOnContext() || o.session.Unattributed {
+func (resp *response) undeclaredPremises(c *review.Claim) ([]*review.Claim, error) {
+	if !c.RestsOnContext() || resp.session.Unattributed {
 		return nil, nil
 	}
 	// A fork holds claims that the log has under its parent, and is due their notices.
 	var untold []review.ClaimID
-	for _, n := range o.notices {
+	for _, n := range resp.notices {
 		if n.shown == 0 && n.kind != review.NoticeReinstatement {
 			untold = append(untold, n.claim)
 		}
@@ -83,9 +84,9 @@ func (o *door) undeclaredPremises(c *review.Claim) ([]*review.Claim, error) {
 	var ids []review.ClaimID
 	var id review.ClaimID
 	var subject string
-	err := o.t.each(`SELECT c.id, c.subject, c.seq FROM deliveries d CROSS JOIN claims c
+	err := resp.t.Each(`SELECT c.id, c.subject, c.seq FROM deliveries d CROSS JOIN claims c
 		WHERE c.id = d.claim_id AND d.session_id = ? AND d.live AND NOT d.doubtful AND c.subject_key <> ''
-		UNION SELECT id, subject, seq FROM claims WHERE id IN (?) ORDER BY 3`, args{o.session.ID, untold}, func() {
+		UNION SELECT id, subject, seq FROM claims WHERE id IN (?) ORDER BY 3`, db.Args{resp.session.ID, untold}, func() {
 		if id != c.Supersedes && !slices.Contains(c.BasedOn, id) && c.Mentions(subject) {
 			ids = append(ids, id)
 		}
@@ -93,38 +94,38 @@ func (o *door) undeclaredPremises(c *review.Claim) ([]*review.Claim, error) {
 	if err != nil {
 		return nil, err
 	}
-	premises, err := o.t.claimList(ids)
+	premises, err := resp.t.ClaimList(ids)
 	if err != nil {
 		return nil, err
 	}
-	return premises, o.study(premises...)
+	return premises, resp.loadHistory(premises...)
 }
 
 // loadPremise finds what has become of a claim, and what the session knows of that.
-func (o *door) loadPremise(c *review.Claim, declared bool) (p review.Premise, err error) {
+func (resp *response) loadPremise(c *review.Claim, declared bool) (p review.Premise, err error) {
 	p = review.Premise{Claim: c, Declared: declared}
-	live := o.t.dir.StateAt(c, o.t.now).Live()
+	live := resp.t.Dir.StateAt(c, resp.t.Now).Live()
 	if live {
-		p.Next, err = o.unseenSuccessor(c)
-	} else if p.Next, err = o.t.heir(c); err == nil {
-		err = o.study(p.Next)
+		p.Next, err = resp.unseenSuccessor(c)
+	} else if p.Next, err = resp.t.LastSuccessor(c); err == nil {
+		err = resp.loadHistory(p.Next)
 	}
 	if err != nil || live && p.Next == nil {
 		return p, err
 	}
-	p.NextKnown = p.Next != nil && o.history[p.Next.ID].Given
-	p.Told, err = o.toldOfEnd(c.ID)
+	p.NextKnown = p.Next != nil && resp.history[p.Next.ID].Given
+	p.Told, err = resp.toldOfEnd(c.ID)
 	return p, err
 }
 
-func (o *door) unseenSuccessor(p *review.Claim) (*review.Claim, error) {
+func (resp *response) unseenSuccessor(p *review.Claim) (*review.Claim, error) {
 	for _, d := range p.Disputes {
-		rival, err := o.load(d.Rival)
+		rival, err := resp.load(d.Rival)
 		if err != nil {
 			return nil, err
 		}
-		seen := o.history[rival.ID].Given || rival.Session == o.session.ID
-		if !seen && review.Overtakes(rival, p, d) && o.t.dir.StateAt(rival, o.t.now).Live() {
+		seen := resp.history[rival.ID].Given || rival.Session == resp.session.ID
+		if !seen && review.Overtakes(rival, p, d) && resp.t.Dir.StateAt(rival, resp.t.Now).Live() {
 			return rival, nil
 		}
 	}
@@ -133,16 +134,16 @@ func (o *door) unseenSuccessor(p *review.Claim) (*review.Claim, error) {
 
 // refuse says what changed. That is a delivery like any other, and it tells the
 // session, so that a write which still holds can be sent again.
-func (o *door) refuse(changed []review.Premise) (Written, error) {
-	stale := &Stale{Refusal: o.t.dir.RefusePremises(changed, o.t.now)}
-	o.channel = review.ChannelError
-	answer, err := o.answer("")
+func (resp *response) refuse(changed []review.Premise) (Written, error) {
+	stale := &Stale{Refusal: resp.t.Dir.RefusePremises(changed, resp.t.Now)}
+	resp.channel = review.ChannelError
+	answer, err := resp.answer("")
 	if err != nil {
 		return Written{}, err
 	}
-	answer.Context, o.printed = "", nil
+	answer.Context, resp.printed = "", nil
 	for _, change := range changed {
-		text, err := o.describe(change)
+		text, err := resp.describe(change)
 		if err != nil {
 			return Written{}, err
 		}
@@ -151,20 +152,20 @@ func (o *door) refuse(changed []review.Premise) (Written, error) {
 	return Written{Answer: answer, Stale: stale}, nil
 }
 
-func (o *door) describe(change review.Premise) (string, error) {
-	state := o.t.dir.StateAt(change.Claim, o.t.now)
+func (resp *response) describe(change review.Premise) (string, error) {
+	state := resp.t.Dir.StateAt(change.Claim, resp.t.Now)
 	if state.Live() {
-		if o.admit(change.Next) != review.Admitted {
-			return "", o.markTold(change.ID, review.NoticeExpired)
+		if resp.admit(change.Next) != review.Admitted {
+			return "", resp.markTold(change.ID, review.NoticeExpired)
 		}
-		shown := o.show(change.Next, change.ID)
-		return o.page().Claim(change.Next, shown.Flags, []review.ClaimID{change.ID}), nil
+		shown := resp.show(change.Next, change.ID)
+		return resp.page().Claim(change.Next, shown.Flags, []review.ClaimID{change.ID}), nil
 	}
 	kind := review.NoticeOf(state)
-	a, err := o.account(change.Claim, kind)
+	a, err := resp.wordChange(change.Claim, kind)
 	if err != nil {
 		return "", err
 	}
-	o.deliver(a)
-	return a.text, o.markTold(change.ID, kind)
+	resp.deliver(a)
+	return a.text, resp.markTold(change.ID, kind)
 }

@@ -83,7 +83,7 @@ func (h *history) reinstateOverCorrection(t *rapid.T) {
 	h.add(correction, &modelClaim{marker: marker, family: correction})
 	h.noteRefutations(t)
 	h.recall(t)
-	h.Owner.Decide(id, review.Verdict{Action: review.ActionReinstate, KeepCorrection: keep})
+	h.Owner.Decide(id, review.DecisionInput{Action: review.ActionReinstate, KeepCorrection: keep})
 
 	h.same("the reinstated claim's state", h.state(id), before.State)
 	h.same("whether the correction stands", h.state(correction).Live(), keep)
@@ -99,7 +99,7 @@ func (h *history) reorganise(t *rapid.T) {
 	case "move":
 		h.Must(second(h.Store.AddRepo(ctx, by, ledger, pick(t, "team", h.Payments, h.Platform), "")))
 	case "membership":
-		h.Must(h.Store.SetRole(ctx, by, h.Payments, pick(t, "person", h.Ann, h.Cat).ID, pick(t, "role", "", review.RoleMember)))
+		h.Must(h.Store.Accounts.SetRole(ctx, by, h.Payments, pick(t, "person", h.Ann, h.Cat).ID, pick(t, "role", "", review.RoleMember)))
 	case "alias":
 		h.Must(h.Store.AddAlias(ctx, by, h.Directory().Keys[billing].ID, ledger))
 		h.aliases[ledger] = billing

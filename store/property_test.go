@@ -77,9 +77,9 @@ func newHistory(t testing.TB, rt *rapid.T) *history {
 	// Corroboration follows from other flags, and is no part of a revocation.
 	h.Policy("confirmations_needed", "100")
 	// A repository may move to platform, where the owner still decides and Bob still works.
-	h.Must(h.Store.SetPolicy(t.Context(), review.Operator(), h.Platform, map[string]string{"breaker_limit": "3", "confirmations_needed": "100"}))
-	h.Must(h.Store.SetRole(t.Context(), review.Operator(), h.Platform, h.Owner.ID, review.RoleOwner))
-	h.Must(h.Store.SetRole(t.Context(), review.Operator(), h.Platform, h.Bob.ID, review.RoleMember))
+	h.Must(h.Store.Accounts.SetPolicy(t.Context(), review.Operator(), h.Platform, map[string]string{"breaker_limit": "3", "confirmations_needed": "100"}))
+	h.Must(h.Store.Accounts.SetRole(t.Context(), review.Operator(), h.Platform, h.Owner.ID, review.RoleOwner))
+	h.Must(h.Store.Accounts.SetRole(t.Context(), review.Operator(), h.Platform, h.Bob.ID, review.RoleMember))
 	h.begin(rt)
 	return h
 }
@@ -298,7 +298,7 @@ func (h *history) decide(t *rapid.T) {
 func (h *history) reword(t *rapid.T) {
 	id := h.decidable(t, review.ActionReword)
 	marker := h.marker()
-	next := h.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: h.Claim(id).Subject + " " + marker}).Next
+	next := h.Owner.Decide(id, review.DecisionInput{Action: review.ActionReword, Text: h.Claim(id).Subject + " " + marker}).Next
 	h.add(next, &modelClaim{marker: marker, family: h.claims[id].family})
 	h.record(step{wrote: next, reworded: id})
 }
@@ -367,7 +367,7 @@ func missing(all, from []string) []string {
 
 func (h *history) checkTraces() {
 	for _, id := range h.order {
-		traced, err := h.Store.Trace(h.T.Context(), h.Admin.ID, id)
+		traced, err := h.Store.Reports.Trace(h.T.Context(), h.Admin.ID, id)
 		h.Must(err)
 		sessions, claims := map[string]int{}, map[review.ClaimID]int{}
 		for _, s := range traced.Sessions {

@@ -57,7 +57,7 @@ func TestARuleWithPathsComesWithItsFirstFile(t *testing.T) {
 	w := newWorld(t)
 	ids := approvedRules(w, 42, func(i int) string { return fmt.Sprint("services/s", i, []string{"/**", "", "/*.go"}[i%3]) })
 	// Earlier versions pinned such a rule, and a reviewer still can.
-	w.Owner.Decide(ids[0], review.Verdict{Action: review.ActionApprove, Pin: new(true)})
+	w.Owner.Decide(ids[0], review.DecisionInput{Action: review.ActionApprove, Pin: new(true)})
 	w.Store = storetest.Open(t, w.Options)
 	bob := w.Bob.Begin("b", billing)
 	equal(t, "at the start", bob.Ask(atStart).Context, "")
@@ -84,7 +84,7 @@ func TestAgentAndOwnerAreToldOfPinsThatDoNotFit(t *testing.T) {
 	w := newWorld(t)
 	ids := approvedRules(w, 42, nil)
 	leftOut := func(p *storetest.Person) int {
-		pins, err := w.Store.LeftOutPins(t.Context(), p.ID)
+		pins, err := w.Store.Reports.LeftOutPins(t.Context(), p.ID)
 		w.Must(err)
 		return len(pins)
 	}
@@ -94,7 +94,7 @@ func TestAgentAndOwnerAreToldOfPinsThatDoNotFit(t *testing.T) {
 	mentions(t, got.Context, fmt.Sprint(left, " more pinned claims"))
 	equal(t, "within the budget", len(got.Context) <= store.DefaultBudget, true)
 	equal(t, "for the owner", leftOut(w.Owner), left)
-	digest, err := w.Store.Digest(t.Context(), w.Owner.ID, w.Payments)
+	digest, err := w.Store.Outbox.Digest(t.Context(), w.Owner.ID, w.Payments)
 	w.Must(err)
 	equal(t, "in the digest", digest.LeftOut.Total, left)
 	equal(t, "for another team's owner", leftOut(w.Outsider), 0)

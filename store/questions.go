@@ -7,6 +7,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/store/internal/db"
 )
 
 const maxQuestions = 50
@@ -17,16 +18,16 @@ func (s *Store) Questions(ctx context.Context, call Call) ([]review.Question, er
 	if err := call.clean(); err != nil {
 		return nil, err
 	}
-	return enter(ctx, s, call, review.ChannelRead, func(o *door) ([]review.Question, error) {
-		if !o.session.Blind {
+	return respond(ctx, s, call, review.ChannelRead, func(resp *response) ([]review.Question, error) {
+		if !resp.session.Blind {
 			return nil, review.Refuse(review.Forbidden, "Only a blind session is asked questions.").
 				Try("Run the agent under `hearsay witness`, or register a new session with blind set.")
 		}
-		claims, err := o.askable()
+		claims, err := resp.askable()
 		if err != nil {
 			return nil, err
 		}
-		done, err := o.answered()
+		done, err := resp.answered()
 		if err != nil {
 			return nil, err
 		}
@@ -47,19 +48,19 @@ func (s *Store) Questions(ctx context.Context, call Call) ([]review.Question, er
 }
 
 // askable lists the open questions among the most delivered of the team's candidates that have a value.
-func (o *door) askable() ([]*review.Claim, error) {
-	t, p := o.t, o.reader.Person
-	ids, err := column[review.ClaimID](t, `SELECT c.id FROM claims c JOIN reach r ON r.claim_id = c.id
+func (resp *response) askable() ([]*review.Claim, error) {
+	t, p := resp.t, resp.reader.Person
+	ids, err := db.Column[review.ClaimID](t, `SELECT c.id FROM claims c JOIN reach r ON r.claim_id = c.id
 		WHERE c.team_id IN (?) AND c.state = 'candidate' AND (c.repo_id = ? OR c.roams) AND c.value <> '' ORDER BY r.sessions DESC, c.seq LIMIT 1000`,
-		slices.Collect(maps.Keys(p.Roles)), o.reader.Repo)
+		slices.Collect(maps.Keys(p.Roles)), resp.reader.Repo)
 	if err != nil {
 		return nil, err
 	}
-	filed, err := column[review.ClaimID](t, `SELECT claim_id FROM filings WHERE claim_id IN (?) AND repo_id = ?`, ids, o.reader.Repo)
+	filed, err := db.Column[review.ClaimID](t, `SELECT claim_id FROM filings WHERE claim_id IN (?) AND repo_id = ?`, ids, resp.reader.Repo)
 	if err != nil {
 		return nil, err
 	}
-	confirmations, err := t.confirmationsWhere(`f.claim_id IN (?) AND s.person_id + 0 = ?`, ids, p.ID)
+	confirmations, err := t.ConfirmationsWhere(`f.claim_id IN (?) AND s.person_id + 0 = ?`, ids, p.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -67,23 +68,23 @@ func (o *door) askable() ([]*review.Claim, error) {
 	for _, f := range confirmations {
 		own[f.Claim] = append(own[f.Claim], f)
 	}
-	candidates, err := t.claimList(ids)
+	candidates, err := t.ClaimList(ids)
 	return slices.DeleteFunc(candidates, func(c *review.Claim) bool {
-		return !t.dir.OpenQuestion(o.reader, c, slices.Contains(filed, c.ID), own[c.ID], t.now)
+		return !t.Dir.OpenQuestion(resp.reader, c, slices.Contains(filed, c.ID), own[c.ID], t.Now)
 	}), err
 }
 
 // answered lists the questions that the witness has written an answer to.
-func (o *door) answered() (map[review.Question]bool, error) {
-	witness, err := o.t.blindKin(o.session.ID)
+func (resp *response) answered() (map[review.Question]bool, error) {
+	witness, err := resp.t.blindRelatives(resp.session.ID)
 	if err != nil {
 		return nil, err
 	}
 	answered := map[review.Question]bool{}
 	var q review.Question
-	err = o.t.each(`SELECT subject_key, property_key FROM claims WHERE session_id IN (?)
+	err = resp.t.Each(`SELECT subject_key, property_key FROM claims WHERE session_id IN (?)
 		UNION SELECT subject_key, property_key FROM claims WHERE id IN (SELECT claim_id FROM confirmations WHERE session_id IN (?))`,
-		args{witness, witness}, func() {
+		db.Args{witness, witness}, func() {
 			if q.Subject != "" && q.Property != "" {
 				answered[q] = true
 			}
@@ -91,17 +92,17 @@ func (o *door) answered() (map[review.Question]bool, error) {
 	return answered, err
 }
 
-// blindKin lists a blind session with its blind parents and children, and
+// blindRelatives lists a blind session with its blind parents and children, and
 // theirs. They are one witness, since outcomes pass between them.
-func (t *tx) blindKin(session review.SessionID) ([]review.SessionID, error) {
-	kin := []review.SessionID{session}
-	for next := kin; len(next) > 0; kin = append(kin, next...) {
-		found, err := column[review.SessionID](t, `SELECT id FROM sessions WHERE blind AND id IN
+func (t *tx) blindRelatives(session review.SessionID) ([]review.SessionID, error) {
+	related := []review.SessionID{session}
+	for next := related; len(next) > 0; related = append(related, next...) {
+		found, err := db.Column[review.SessionID](t, `SELECT id FROM sessions WHERE blind AND id IN
 			(SELECT parent_id FROM heirs WHERE session_id IN (?) UNION SELECT session_id FROM heirs WHERE parent_id IN (?))`, next, next)
 		if err != nil {
 			return nil, err
 		}
-		next = slices.DeleteFunc(found, func(id review.SessionID) bool { return slices.Contains(kin, id) })
+		next = slices.DeleteFunc(found, func(id review.SessionID) bool { return slices.Contains(related, id) })
 	}
-	return kin, nil
+	return related, nil
 }

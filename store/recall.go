@@ -8,6 +8,8 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/search"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
 
 // The defaults and limits of a recall.
@@ -77,7 +79,7 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	if err != nil {
 		return Recalled{}, err
 	}
-	hits, err := s.search(ctx, r.Caller.claimsSeq, q.Query)
+	hits, err := s.data.Search(ctx, r.Caller.ClaimsSeq, q.Query)
 	if err != nil {
 		return Recalled{}, err
 	}
@@ -88,52 +90,48 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 		due, hits = hits, nil
 	case q.Push && len(r.Paths) > 0:
 		covers := func(globs []string) bool { return review.Bounds{Paths: globs}.Cover(r.Paths) }
-		due = hitIDs(s.index.ByPaths(search.Query{Shelves: q.pathRules, Require: q.Require}, covers))
+		due = claims.HitIDs(s.data.Index.ByPaths(search.Query{Partitions: q.pathRules, Require: q.Require}, covers))
 	}
-	best, err := s.preload(ctx, slices.Concat(due, hits[:min(len(hits), r.Limit)]), r.Caller.claimsSeq)
+	best, err := s.data.Preload(ctx, slices.Concat(due, hits[:min(len(hits), r.Limit)]), r.Caller.ClaimsSeq)
 	if err != nil {
 		return Recalled{}, err
 	}
 	files := review.FileList(r.Paths)
-	return enter(ctx, s, r.Call, review.Channel(r.Trigger), func(o *door) (Recalled, error) {
-		o.t.w.cache.adopt(best)
-		o.query, o.files, o.reader.Files = r.Query, files, r.Paths
-		p := picker{door: o, Picker: review.Picker{Limit: r.Limit}, push: r.Trigger != review.TriggerPull, letter: letter{budget: r.MaxBytes}}
-		notices, err := o.sendNotices(&p.letter)
-		if err == nil && !o.reader.Blind {
+	return respond(ctx, s, r.Call, review.Channel(r.Trigger), func(resp *response) (Recalled, error) {
+		resp.t.Adopt(best)
+		resp.query, resp.files, resp.reader.Files = r.Query, files, r.Paths
+		p := picker{response: resp, Picker: review.Picker{Limit: r.Limit}, push: r.Trigger != review.TriggerPull, text: contextBuffer{budget: r.MaxBytes}}
+		notices, err := resp.sendNotices(&p.text)
+		if err == nil && !resp.reader.Blind {
 			err = p.fill(due, hits, q.Query)
 		}
-		return Recalled{Answer{Directory: o.t.dir, Context: p.letter.text(), Notices: notices}, p.claims}, err
+		return Recalled{Answer{Directory: resp.t.Dir, Context: p.text.String(), Notices: notices}, p.claims}, err
 	})
 }
 
 // recallQuery is a recall as the index is asked.
 type recallQuery struct {
 	search.Query
-	pathRules []search.Shelf
+	pathRules []search.Partition
 }
 
 // query limits the search to the audiences that the session belongs to.
 func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
-	dir, err := s.directoryAt(ctx, r.Caller.directorySeq)
+	dir, err := s.data.DirectoryAt(ctx, r.Caller.DirectorySeq)
 	if err != nil {
 		return recallQuery{}, err
 	}
-	var repo review.RepoID
-	err = s.glance(ctx, func(t *tx) (err error) {
-		repo, err = t.knownRepo(dir, r.Call)
-		return err
-	})
+	repo, err := db.Result(ctx, s.data.ReadOne, func(t *db.Tx) (review.RepoID, error) { return knownRepo(t, dir, r.Call) })
 	if err != nil {
 		return recallQuery{}, err
 	}
 	p := dir.Person(r.Caller.Person)
 	q := search.Query{
 		Text: r.Query, Paths: r.Paths, Limit: r.Limit + spareHits, Push: r.Trigger != review.TriggerPull,
-		Shelves: dir.ShelvesOf(p, repo, review.RackLive, review.RackRefuted),
+		Partitions: dir.PartitionsOf(p, repo, review.ClassLive, review.ClassRefuted),
 	}
 	if r.Trigger == review.TriggerStart {
-		q = search.Query{Shelves: dir.ShelvesOf(p, repo, review.RackLive), Require: [][]string{{review.PinnedTag}}}
+		q = search.Query{Partitions: dir.PartitionsOf(p, repo, review.ClassLive), Require: [][]string{{review.PinnedTag}}}
 	}
 	var topics, authors []string
 	for _, topic := range r.Topics {
@@ -149,13 +147,5 @@ func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
 			q.Require = append(q.Require, tags)
 		}
 	}
-	return recallQuery{q, dir.ShelvesOf(p, repo, review.RackPathRules)}, nil
-}
-
-// directoryAt returns a directory that is no older than seq.
-func (s *Store) directoryAt(ctx context.Context, seq review.Seq) (*review.Directory, error) {
-	if last := s.directory.Load(); last != nil && last.seq >= seq {
-		return last.Directory, nil
-	}
-	return s.Directory(ctx)
+	return recallQuery{q, dir.PartitionsOf(p, repo, review.ClassPathRules)}, nil
 }

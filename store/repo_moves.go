@@ -4,22 +4,23 @@ import (
 	"context"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
+	"hearsay/store/internal/db"
 )
 
 // PreviewMove says what AddRepo would hand from one team to another. It returns
 // nil if the remote is no other team's.
-func (s *Store) PreviewMove(ctx context.Context, by review.Actor, remote string, team review.TeamID) (*desk.RepoMove, error) {
+func (s *Store) PreviewMove(ctx context.Context, by review.Actor, remote string, team review.TeamID) (*readmodel.RepoMove, error) {
 	key, err := review.RepoKey(remote)
 	if err != nil {
 		return nil, err
 	}
-	return view(ctx, s, func(t *tx) (*desk.RepoMove, error) {
-		r := t.dir.Keys[key]
-		if r == nil || r.Team == 0 || r.Team == team || t.dir.Teams[team] == nil {
+	return view(ctx, s, func(t *tx) (*readmodel.RepoMove, error) {
+		r := t.Dir.Keys[key]
+		if r == nil || r.Team == 0 || r.Team == team || t.Dir.Teams[team] == nil {
 			return nil, nil
 		}
-		if err := t.dir.NeedAdmin(by); err != nil {
+		if err := t.Dir.NeedAdmin(by); err != nil {
 			return nil, err
 		}
 		after := *r
@@ -30,17 +31,17 @@ func (s *Store) PreviewMove(ctx context.Context, by review.Actor, remote string,
 
 // PreviewAlias says what AddAlias would merge into a repository. It returns nil
 // if the remote names no other repository.
-func (s *Store) PreviewAlias(ctx context.Context, by review.Actor, id review.RepoID, remote string) (*desk.RepoMove, error) {
+func (s *Store) PreviewAlias(ctx context.Context, by review.Actor, id review.RepoID, remote string) (*readmodel.RepoMove, error) {
 	key, err := review.RepoKey(remote)
 	if err != nil {
 		return nil, err
 	}
-	return view(ctx, s, func(t *tx) (*desk.RepoMove, error) {
-		from, into := t.dir.Keys[key], t.dir.Repos[id]
+	return view(ctx, s, func(t *tx) (*readmodel.RepoMove, error) {
+		from, into := t.Dir.Keys[key], t.Dir.Repos[id]
 		if from == nil || into == nil || from == into {
 			return nil, nil
 		}
-		if err := review.FirstError(t.dir.NeedOwner(by, into.Team), t.dir.NeedOwner(by, from.Team)); err != nil {
+		if err := review.FirstError(t.Dir.NeedOwner(by, into.Team), t.Dir.NeedOwner(by, from.Team)); err != nil {
 			return nil, err
 		}
 		after := *into
@@ -51,9 +52,9 @@ func (s *Store) PreviewAlias(ctx context.Context, by review.Actor, id review.Rep
 	})
 }
 
-func (t *tx) repoMove(r, after *review.Repo) (*desk.RepoMove, error) {
-	m := &desk.RepoMove{Repo: r, From: t.dir.Team(r.Team), To: t.dir.Team(after.Team)}
-	for _, p := range t.dir.People {
+func (t *tx) repoMove(r, after *review.Repo) (*readmodel.RepoMove, error) {
+	m := &readmodel.RepoMove{Repo: r, From: t.Dir.Team(r.Team), To: t.Dir.Team(after.Team)}
+	for _, p := range t.Dir.People {
 		switch was, is := r.ReadBy(p), after.ReadBy(p); {
 		case p.Disabled:
 		case is && !was:
@@ -64,8 +65,8 @@ func (t *tx) repoMove(r, after *review.Repo) (*desk.RepoMove, error) {
 	}
 	var c review.Claim
 	var n int
-	err := t.each(`SELECT scope, team_id, count(*) FROM claims
-		WHERE repo_id = ? AND scope <> 'private' AND state IN ('candidate', 'corroborated', 'approved') GROUP BY scope, team_id`, args{r.ID}, func() {
+	err := t.Each(`SELECT scope, team_id, count(*) FROM claims
+		WHERE repo_id = ? AND scope <> 'private' AND state IN ('candidate', 'corroborated', 'approved') GROUP BY scope, team_id`, db.Args{r.ID}, func() {
 		if c.StaysWithTeam() && !after.Of(c.Team) {
 			m.Staying += n
 		} else {
@@ -73,7 +74,7 @@ func (t *tx) repoMove(r, after *review.Repo) (*desk.RepoMove, error) {
 		}
 	}, &c.Scope, &c.Team, &n)
 	if err == nil {
-		_, err = t.one(`SELECT count(*) FROM sessions WHERE repo_id = ?`, args{r.ID}, &m.Sessions)
+		_, err = t.One(`SELECT count(*) FROM sessions WHERE repo_id = ?`, db.Args{r.ID}, &m.Sessions)
 	}
 	return m, err
 }
@@ -84,5 +85,5 @@ func (t *tx) reroute(by review.Actor, c, next *review.Claim) error {
 	if err := t.replace(c, next, review.Event{Kind: review.EventRouted, Actor: by.ID}); err != nil || next.Repo != 0 || c.Repo == 0 {
 		return err
 	}
-	return t.lapse(c.ID, func(rival *review.Claim) bool { return t.dir.Apart(next, rival) })
+	return t.closeConflicts(c.ID, func(rival *review.Claim) bool { return t.Dir.Apart(next, rival) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/store/internal/db"
 )
 
 // AddRepo gives a team a repository, or with a glob a part of one. An owner can
@@ -23,82 +24,82 @@ func (s *Store) AddRepo(ctx context.Context, by review.Actor, remote string, tea
 		return nil, err
 	}
 	return update(ctx, s, func(t *tx) (*review.Repo, error) {
-		if t.dir.Teams[team] == nil {
+		if t.Dir.Teams[team] == nil {
 			return nil, review.BadField("team", "A repository needs a team.").Try("Pick one.")
 		}
 		if err := t.assignRepo(by, key, team, len(globs) > 0); err != nil {
 			return nil, err
 		}
 		for _, glob := range globs {
-			err := t.changeRepo(by, t.dir.Keys[key].ID, statement{
+			err := t.changeRepo(by, t.Dir.Keys[key].ID, db.Stmt(
 				`INSERT INTO repo_parts (repo_id, pattern, team_id) VALUES (?, ?, ?) ON CONFLICT (repo_id, pattern) DO UPDATE SET team_id = excluded.team_id`,
-				args{t.dir.Keys[key].ID, glob, team},
-			}, "gave "+glob+" to "+t.dir.Team(team).Slug)
+				db.Args{t.Dir.Keys[key].ID, glob, team},
+			), "gave "+glob+" to "+t.Dir.Team(team).Slug)
 			if err != nil {
 				return nil, err
 			}
 		}
-		return t.dir.Keys[key], nil
+		return t.Dir.Keys[key], nil
 	})
 }
 
 func (t *tx) assignRepo(by review.Actor, key string, team review.TeamID, partOnly bool) error {
-	r := t.dir.Keys[key]
+	r := t.Dir.Keys[key]
 	switch {
 	case r == nil:
-		if err := t.dir.NeedOwner(by, team); err != nil {
+		if err := t.Dir.NeedOwner(by, team); err != nil {
 			return err
 		}
 		return t.addRepo(by, key, team)
 	case r.Team == team || r.Team != 0 && partOnly:
-		return t.dir.NeedOwner(by, r.Team)
+		return t.Dir.NeedOwner(by, r.Team)
 	}
-	if err := t.dir.NeedAdmin(by); err != nil {
+	if err := t.Dir.NeedAdmin(by); err != nil {
 		return err
 	}
-	return t.changeRepo(by, r.ID, statement{`UPDATE repos SET team_id = ? WHERE id = ?`, args{team, r.ID}}, "assigned it to "+t.dir.Team(team).Slug)
+	return t.changeRepo(by, r.ID, db.Stmt(`UPDATE repos SET team_id = ? WHERE id = ?`, db.Args{team, r.ID}), "assigned it to "+t.Dir.Team(team).Slug)
 }
 
 func (t *tx) addRepo(by review.Actor, key string, team review.TeamID) error {
-	if err := t.exec(`INSERT INTO repos (id, key, team_id, is_open) VALUES (?, ?, ?, FALSE)`, t.next(), key, team); err != nil {
+	if err := t.Exec(`INSERT INTO repos (id, key, team_id, is_open) VALUES (?, ?, ?, FALSE)`, t.Next(), key, team); err != nil {
 		return err
 	}
-	return t.amended(by, review.EventRepoAdded, team, "added repository %s", key)
+	return t.DirectoryChanged(by, review.EventRepoAdded, team, "added repository %s", key)
 }
 
 // repoFor finds the repository that a client named. An unknown one joins the
 // only team if there is just one, and otherwise waits for an admin.
 func (t *tx) repoFor(key string, namedBy review.PersonID) (review.RepoID, error) {
-	if t.dir.Keys[key] == nil {
-		if err := t.addRepo(review.As(namedBy), key, t.dir.OnlyTeam()); err != nil {
+	if t.Dir.Keys[key] == nil {
+		if err := t.addRepo(review.As(namedBy), key, t.Dir.OnlyTeam()); err != nil {
 			return 0, err
 		}
 	}
-	return t.dir.Keys[key].ID, nil
+	return t.Dir.Keys[key].ID, nil
 }
 
 // changeRepo applies an owner's change, and routes the claims afresh.
-func (t *tx) changeRepo(by review.Actor, id review.RepoID, change statement, what string) error {
-	before := t.dir.Repos[id]
+func (t *tx) changeRepo(by review.Actor, id review.RepoID, change db.Statement, what string) error {
+	before := t.Dir.Repos[id]
 	if before == nil {
 		return review.Refuse(review.NotFound, "There is no such repository.").Try("Reload the page.")
 	}
-	if err := t.dir.NeedOwner(by, before.Team); err != nil {
+	if err := t.Dir.NeedOwner(by, before.Team); err != nil {
 		return err
 	}
-	if err := t.execAll(change); err != nil {
+	if err := t.ExecAll(change); err != nil {
 		return err
 	}
-	if err := t.amended(by, review.EventRepoChanged, before.Team, "in %s: %s", before.Key, what); err != nil {
+	if err := t.DirectoryChanged(by, review.EventRepoChanged, before.Team, "in %s: %s", before.Key, what); err != nil {
 		return err
 	}
-	if after := t.dir.Repos[id]; after.Team == before.Team && slices.Equal(after.Parts, before.Parts) {
+	if after := t.Dir.Repos[id]; after.Team == before.Team && slices.Equal(after.Parts, before.Parts) {
 		return nil
 	}
-	err := t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? ORDER BY seq`, args{id}, func(c *review.Claim) error {
-		next := t.dir.Reroute(c)
+	err := t.EachClaim(`SELECT id FROM claims WHERE repo_id = ? ORDER BY seq`, db.Args{id}, func(c *review.Claim) error {
+		next := t.Dir.Reroute(c)
 		// A claim that its writer sent to a team by name stays there while it can.
-		if next.Team == c.Team && next.Repo == c.Repo || c.Team != before.Route(c.Paths) && t.dir.Repos[id].Of(c.Team) {
+		if next.Team == c.Team && next.Repo == c.Repo || c.Team != before.Route(c.Paths) && t.Dir.Repos[id].Of(c.Team) {
 			return nil
 		}
 		return t.reroute(by, c, next)
@@ -112,7 +113,7 @@ func (t *tx) changeRepo(by review.Actor, id review.RepoID, change statement, wha
 // RemovePart returns a part of a monorepo to the repository's own team.
 func (s *Store) RemovePart(ctx context.Context, by review.Actor, id review.RepoID, glob string) error {
 	return s.write(ctx, func(t *tx) error {
-		return t.changeRepo(by, id, statement{`DELETE FROM repo_parts WHERE repo_id = ? AND pattern = ?`, args{id, glob}}, "took back "+review.CleanText(glob))
+		return t.changeRepo(by, id, db.Stmt(`DELETE FROM repo_parts WHERE repo_id = ? AND pattern = ?`, db.Args{id, glob}), "took back "+review.CleanText(glob))
 	})
 }
 
@@ -123,7 +124,7 @@ func (s *Store) OpenRepo(ctx context.Context, by review.Actor, id review.RepoID,
 		what = "opened it to the organisation"
 	}
 	return s.write(ctx, func(t *tx) error {
-		return t.changeRepo(by, id, statement{`UPDATE repos SET is_open = ? WHERE id = ?`, args{open, id}}, what)
+		return t.changeRepo(by, id, db.Stmt(`UPDATE repos SET is_open = ? WHERE id = ?`, db.Args{open, id}), what)
 	})
 }
 
@@ -135,53 +136,53 @@ func (s *Store) AddAlias(ctx context.Context, by review.Actor, id review.RepoID,
 		return err
 	}
 	return s.write(ctx, func(t *tx) error {
-		other := t.dir.Keys[key]
+		other := t.Dir.Keys[key]
 		if other != nil && other.ID == id {
-			return t.dir.NeedOwner(by, other.Team)
+			return t.Dir.NeedOwner(by, other.Team)
 		}
-		if other != nil && t.dir.Repos[id] != nil {
-			return t.mergeRepo(by, other, t.dir.Repos[id])
+		if other != nil && t.Dir.Repos[id] != nil {
+			return t.mergeRepo(by, other, t.Dir.Repos[id])
 		}
-		return t.changeRepo(by, id, statement{`INSERT INTO repo_aliases (key, repo_id) VALUES (?, ?)`, args{key, id}}, "added the alias "+key)
+		return t.changeRepo(by, id, db.Stmt(`INSERT INTO repo_aliases (key, repo_id) VALUES (?, ?)`, db.Args{key, id}), "added the alias "+key)
 	})
 }
 
 // RemoveAlias forgets another name of a repository.
 func (s *Store) RemoveAlias(ctx context.Context, by review.Actor, id review.RepoID, key string) error {
 	return s.write(ctx, func(t *tx) error {
-		return t.changeRepo(by, id, statement{`DELETE FROM repo_aliases WHERE repo_id = ? AND key = ?`, args{id, key}}, "removed the alias "+review.CleanText(key))
+		return t.changeRepo(by, id, db.Stmt(`DELETE FROM repo_aliases WHERE repo_id = ? AND key = ?`, db.Args{id, key}), "removed the alias "+review.CleanText(key))
 	})
 }
 
 func (t *tx) mergeRepo(by review.Actor, from, into *review.Repo) error {
-	if err := review.FirstError(t.dir.NeedOwner(by, into.Team), t.dir.NeedOwner(by, from.Team)); err != nil {
+	if err := review.FirstError(t.Dir.NeedOwner(by, into.Team), t.Dir.NeedOwner(by, from.Team)); err != nil {
 		return err
 	}
-	both, old := args{into.ID, from.ID}, args{from.ID}
-	err := t.execAll(
-		statement{`UPDATE sessions SET repo_id = ? WHERE repo_id = ?`, both},
-		statement{`UPDATE responses SET repo_id = ? WHERE repo_id = ?`, both},
-		statement{`UPDATE spread SET repo_id = ? WHERE repo_id = ?`, both},
-		statement{`UPDATE imports SET repo_id = ? WHERE repo_id = ?`, both},
-		statement{`UPDATE repo_aliases SET repo_id = ? WHERE repo_id = ?`, both},
-		statement{`INSERT INTO visits SELECT session_id, CAST(? AS BIGINT), seq FROM visits WHERE repo_id = ? ON CONFLICT DO NOTHING`, both},
-		statement{`INSERT INTO filings SELECT claim_id, CAST(? AS BIGINT), seq FROM filings WHERE repo_id = ?
-			ON CONFLICT (claim_id, repo_id) DO UPDATE SET seq = excluded.seq WHERE excluded.seq < filings.seq`, both},
-		statement{`INSERT INTO repo_parts SELECT CAST(? AS BIGINT), pattern, team_id FROM repo_parts WHERE repo_id = ? ON CONFLICT DO NOTHING`, both},
-		statement{`DELETE FROM visits WHERE repo_id = ?`, old},
-		statement{`DELETE FROM filings WHERE repo_id = ?`, old},
-		statement{`DELETE FROM repo_parts WHERE repo_id = ?`, old},
-		statement{`DELETE FROM repos WHERE id = ?`, old},
-		statement{`INSERT INTO repo_aliases (repo_id, key) VALUES (?, ?)`, args{into.ID, from.Key}},
+	both, old := db.Args{into.ID, from.ID}, db.Args{from.ID}
+	err := t.ExecAll(
+		db.Stmt(`UPDATE sessions SET repo_id = ? WHERE repo_id = ?`, both),
+		db.Stmt(`UPDATE responses SET repo_id = ? WHERE repo_id = ?`, both),
+		db.Stmt(`UPDATE spread SET repo_id = ? WHERE repo_id = ?`, both),
+		db.Stmt(`UPDATE imports SET repo_id = ? WHERE repo_id = ?`, both),
+		db.Stmt(`UPDATE repo_aliases SET repo_id = ? WHERE repo_id = ?`, both),
+		db.Stmt(`INSERT INTO visits SELECT session_id, CAST(? AS BIGINT), seq FROM visits WHERE repo_id = ? ON CONFLICT DO NOTHING`, both),
+		db.Stmt(`INSERT INTO filings SELECT claim_id, CAST(? AS BIGINT), seq FROM filings WHERE repo_id = ?
+			ON CONFLICT (claim_id, repo_id) DO UPDATE SET seq = excluded.seq WHERE excluded.seq < filings.seq`, both),
+		db.Stmt(`INSERT INTO repo_parts SELECT CAST(? AS BIGINT), pattern, team_id FROM repo_parts WHERE repo_id = ? ON CONFLICT DO NOTHING`, both),
+		db.Stmt(`DELETE FROM visits WHERE repo_id = ?`, old),
+		db.Stmt(`DELETE FROM filings WHERE repo_id = ?`, old),
+		db.Stmt(`DELETE FROM repo_parts WHERE repo_id = ?`, old),
+		db.Stmt(`DELETE FROM repos WHERE id = ?`, old),
+		db.Stmt(`INSERT INTO repo_aliases (repo_id, key) VALUES (?, ?)`, db.Args{into.ID, from.Key}),
 	)
 	if err == nil {
-		err = t.amended(by, review.EventRepoChanged, into.Team, "in %s: merged %s into it", into.Key, from.Key)
+		err = t.DirectoryChanged(by, review.EventRepoChanged, into.Team, "in %s: merged %s into it", into.Key, from.Key)
 	}
 	if err != nil {
 		return err
 	}
-	err = t.eachClaim(`SELECT id FROM claims WHERE repo_id = ? OR roams ORDER BY seq`, old, func(c *review.Claim) error {
-		next := t.dir.Moved(c, from.ID, into.ID)
+	err = t.EachClaim(`SELECT id FROM claims WHERE repo_id = ? OR roams ORDER BY seq`, old, func(c *review.Claim) error {
+		next := t.Dir.Moved(c, from.ID, into.ID)
 		if next == c {
 			return nil
 		}

@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/store/internal/db"
+	"hearsay/store/internal/lineage"
+	"hearsay/store/notify"
 )
 
-// tell sends word of a claim's change along the path that the claim took. A
+// sendNotices sends word of a claim's change along the path that the claim took. A
 // notice that is still waiting is out of date by now, and is dropped.
-func (t *tx) tell(c *review.Claim, kind review.NoticeKind) error {
-	if err := t.exec(`UPDATE notices SET pending = FALSE WHERE claim_id = ? AND pending`, c.ID); err != nil {
+func (t *tx) sendNotices(c *review.Claim, kind review.NoticeKind) error {
+	if err := t.Exec(`UPDATE notices SET pending = FALSE WHERE claim_id = ? AND pending`, c.ID); err != nil {
 		return err
 	}
 	switch kind {
@@ -24,9 +27,9 @@ func (t *tx) tell(c *review.Claim, kind review.NoticeKind) error {
 		if err != nil {
 			return err
 		}
-		return t.mailReinstatement(c.ID)
+		return notify.Reinstatement(t.Tx, c.ID)
 	default:
-		trace, err := review.Follow(liveWritings{traceLog{deliveryLog: deliveryLog{t}}}, review.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
+		trace, err := lineage.Holders(t.Tx, c)
 		if err != nil {
 			return err
 		}
@@ -44,35 +47,22 @@ type Impact struct {
 	Suspects []*review.Claim
 }
 
-// liveWritings leaves out the claims that have ended, which cannot be flagged.
-// A sweep would otherwise read all that it has revoked again for each claim.
-type liveWritings struct{ traceLog }
-
-func (l liveWritings) Written(sessions []review.SessionID, since review.Seq) ([]review.Writing, error) {
-	return list(l.t, func(w *review.Writing) args { return args{&w.Session, &w.Seq, &w.Claim} }, `SELECT source_session, source_seq, id FROM claims
-		WHERE source_session IN (?) AND source_seq > ? AND state IN ('candidate', 'corroborated', 'approved')`, sessions, since)
-}
-
 func (t *tx) impact(c *review.Claim) (Impact, error) {
-	log, family, err := t.traceStart(c)
+	trace, err := lineage.FirstHop(t.Tx, c)
 	if err != nil {
 		return Impact{}, err
 	}
-	trace, err := review.Follow(liveWritings{log}, family, 1)
+	people, err := lineage.People(t.Tx, trace.SessionIDs())
 	if err != nil {
 		return Impact{}, err
 	}
-	people, err := deliveryLog{t}.People(trace.SessionIDs())
-	if err != nil {
-		return Impact{}, err
-	}
-	written, err := t.claimList(trace.ClaimIDs())
+	written, err := t.ClaimList(trace.ClaimIDs())
 	if c.Replacement != "" {
 		// What replaced the claim was written to put it right.
-		written = slices.DeleteFunc(written, func(w *review.Claim) bool { return w.ID == c.Replacement || w.Line == c.Line })
+		written = slices.DeleteFunc(written, func(w *review.Claim) bool { return w.ID == c.Replacement || w.BreakerKey == c.BreakerKey })
 	}
 	return Impact{
-		trace: trace, Sessions: len(trace.Sessions), Suspects: t.dir.Suspects(c, written),
+		trace: trace, Sessions: len(trace.Sessions), Suspects: t.Dir.Suspects(c, written),
 		People: slices.Compact(slices.Sorted(maps.Values(people))),
 	}, err
 }
@@ -90,7 +80,7 @@ func (t *tx) retract(c *review.Claim) error {
 	if err := t.notifyHolders(c, impact.trace, review.NoticeRetraction); err != nil || c.Private() {
 		return err
 	}
-	return t.mailRetraction(c.ID, impact.People)
+	return notify.Retraction(t.Tx, c.ID, impact.People)
 }
 
 // notifyHolders leaves a notice for each session that surely has the claim in
@@ -98,7 +88,7 @@ func (t *tx) retract(c *review.Claim) error {
 func (t *tx) notifyHolders(c *review.Claim, trace review.Trace, kind review.NoticeKind) error {
 	var replacer review.SessionID
 	if kind == review.NoticeSuperseded && c.Successor != "" {
-		next, err := t.claim(c.Successor)
+		next, err := t.Claim(c.Successor)
 		if err != nil {
 			return err
 		}
@@ -106,7 +96,7 @@ func (t *tx) notifyHolders(c *review.Claim, trace review.Trace, kind review.Noti
 			replacer = next.Session
 		}
 	}
-	holders, err := column[review.SessionID](t, `SELECT id FROM sessions WHERE id IN (?) AND id <> ? AND NOT blind ORDER BY id`, trace.Holders(), replacer)
+	holders, err := db.Column[review.SessionID](t, `SELECT id FROM sessions WHERE id IN (?) AND id <> ? AND NOT blind ORDER BY id`, trace.Holders(), replacer)
 	if err != nil {
 		return err
 	}
@@ -119,25 +109,25 @@ func (t *tx) notify(sessions []review.SessionID, claim review.ClaimID, kind revi
 
 // addNotices stores notices to send, or records warnings that were just given.
 func (t *tx) addNotices(sessions []review.SessionID, claim review.ClaimID, kind review.NoticeKind, pending bool) error {
-	seq, shown := t.next(), 1
+	seq, shown := t.Next(), 1
 	if pending {
 		shown = 0
 	}
-	rows := make([]args, len(sessions))
+	rows := make([]db.Args, len(sessions))
 	for i, session := range sessions {
 		// Notices outnumber claims by far, so their ids are longer.
-		rows[i] = args{"n" + randomText(14), session, claim, kind, seq, t.now, shown, false, pending, !pending}
+		rows[i] = db.Args{"n" + db.RandomText(14), session, claim, kind, seq, t.Now, shown, false, pending, !pending}
 	}
-	return t.insert("notices (id, session_id, claim_id, kind, seq, at, shown, acked, pending, warning)", rows, "")
+	return t.Insert("notices (id, session_id, claim_id, kind, seq, at, shown, acked, pending, warning)", rows, "")
 }
 
 // toldOfEnd lists the sessions whose last word on a claim was that it no longer
 // stands: all of them, or with only set just that one.
 func (t *tx) toldOfEnd(id review.ClaimID, only review.SessionID) ([]review.SessionID, error) {
-	condition, values := `claim_id = ?`, args{id}
+	condition, values := `claim_id = ?`, db.Args{id}
 	if only != 0 {
-		condition, values = `claim_id = ? AND session_id = ?`, args{id, only}
+		condition, values = `claim_id = ? AND session_id = ?`, db.Args{id, only}
 	}
-	return column[review.SessionID](t, `SELECT session_id FROM notices WHERE `+condition+` AND shown > 0 GROUP BY session_id
+	return db.Column[review.SessionID](t, `SELECT session_id FROM notices WHERE `+condition+` AND shown > 0 GROUP BY session_id
 		HAVING max(seq) = max(seq) FILTER (WHERE kind <> 'reinstatement') ORDER BY session_id`, values...)
 }

@@ -14,7 +14,7 @@ func TestARewordingLeavesNothingOfTheOldValue(t *testing.T) {
 	d.Evidence = append(d.Evidence, review.Evidence{Command: "hostname", Output: "staging-db"})
 	id := w.Ann.Begin("a", billing).Write(d).ID
 	w.Bob.Begin("b", billing).Write(d)
-	next := w.Owner.Decide(id, review.Verdict{
+	next := w.Owner.Decide(id, review.DecisionInput{
 		Action: review.ActionReword, Text: "The port of staging db is 7432", Edits: review.Edits{Why: new(""), Value: new("6432")},
 	}).Next
 
@@ -36,7 +36,7 @@ func TestAnImportedRuleIsPushedOnceItsFileNoLongerSaysIt(t *testing.T) {
 	}
 	equal(t, "pushed while the file says it", pushed("b1"), 0)
 	const reworded = "Use named exports in TypeScript modules, apart from pages"
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionReword, Text: reworded})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReword, Text: reworded})
 	equal(t, "pushed once reworded", pushed("b2"), 1)
 	importLines(importer, "AGENTS.md", reworded)
 	equal(t, "pushed once the file has the new words", pushed("b3"), 0)

@@ -6,17 +6,10 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/store/account"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
-
-const sessionColumns = `id, person_id, key, agent, repo_id, ancestry, blind, unattributed, harness, environment, branch,
-	started_at, seen_at, restart_seq, ended`
-
-func sessionFields(s *review.Session) args {
-	return args{
-		&s.ID, &s.Person, &s.Key, &s.Agent, &s.Repo, &s.Ancestry, &s.Blind, &s.Unattributed, &s.Harness, &s.Environment, &s.Branch,
-		&s.StartedAt, &s.SeenAt, &s.Restart, &s.Ended,
-	}
-}
 
 // Registered is a session, and the key of its repository.
 type Registered struct {
@@ -38,11 +31,11 @@ func (s *Store) Register(ctx context.Context, call Call, r review.Registration) 
 		if err != nil {
 			return Registered{}, err
 		}
-		rows := make([]args, len(r.Commits))
+		rows := make([]db.Args, len(r.Commits))
 		for i, sha := range r.Commits {
-			rows[i] = args{session.ID, sha, t.next()}
+			rows[i] = db.Args{session.ID, sha, t.Next()}
 		}
-		return Registered{*session, t.dir.Repo(session.Repo).Key}, t.insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
+		return Registered{*session, t.Dir.Repo(session.Repo).Key}, t.Insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
 	})
 }
 
@@ -73,46 +66,27 @@ func (t *tx) register(call Call, repo review.RepoID, r review.Registration) (*re
 	session.Harness, session.Environment = cmp.Or(r.Harness, session.Harness), cmp.Or(r.Environment, session.Environment)
 	session.Branch = cmp.Or(r.Branch, session.Branch)
 	if r.Start != "" {
-		session.Restart, session.Ended = t.next(), false
+		session.Restart, session.Ended = t.Next(), false
 	}
 	session.Ended = session.Ended || r.Ended
-	return session, t.exec(`UPDATE sessions SET repo_id = ?, harness = ?, environment = ?, branch = ?, restart_seq = ?, ended = ?, seen_at = ?, seen_seq = ? WHERE id = ?`,
-		session.Repo, session.Harness, session.Environment, session.Branch, session.Restart, session.Ended, t.now, t.next(), session.ID)
+	return session, t.Exec(`UPDATE sessions SET repo_id = ?, harness = ?, environment = ?, branch = ?, restart_seq = ?, ended = ?, seen_at = ?, seen_seq = ? WHERE id = ?`,
+		session.Repo, session.Harness, session.Environment, session.Branch, session.Restart, session.Ended, t.Now, t.Next(), session.ID)
 }
 
 // sessionByKey returns nil for a session that has not been seen.
 func (t *tx) sessionByKey(person review.PersonID, key string) (*review.Session, error) {
 	var s review.Session
-	found, err := t.one(`SELECT `+sessionColumns+` FROM sessions WHERE person_id = ? AND key = ?`, args{person, key}, sessionFields(&s)...)
+	found, err := t.One(`SELECT `+claims.SessionColumns+` FROM sessions WHERE person_id = ? AND key = ?`, db.Args{person, key}, claims.SessionFields(&s)...)
 	if err != nil || !found {
 		return nil, err
 	}
 	return &s, nil
 }
 
-// sessions loads sessions by id.
-func (t *tx) sessions(ids []review.SessionID) (map[review.SessionID]*review.Session, error) {
-	found := make(map[review.SessionID]*review.Session, len(ids))
-	var s review.Session
-	err := t.each(`SELECT `+sessionColumns+` FROM sessions WHERE id IN (?)`, args{ids}, func() { found[s.ID] = new(s) }, sessionFields(&s)...)
-	return found, err
-}
-
-// commits lists the commits of each session, in the order reported.
-func (t *tx) commits(ids []review.SessionID) (map[review.SessionID][]string, error) {
-	commits := map[review.SessionID][]string{}
-	var session review.SessionID
-	var sha string
-	err := t.each(`SELECT session_id, sha FROM commits WHERE session_id IN (?) ORDER BY seq`, args{ids}, func() {
-		commits[session] = append(commits[session], sha)
-	}, &session, &sha)
-	return commits, err
-}
-
 func (t *tx) addSession(call Call, repo review.RepoID, r review.Registration, parent *review.Session) (*review.Session, error) {
 	s := &review.Session{
-		ID: review.SessionID(t.next()), Person: call.Caller.Person, Key: call.Session, Agent: call.Caller.Agent, Repo: repo,
-		Unattributed: call.Unattributed, StartedAt: t.now, SeenAt: t.now,
+		ID: review.SessionID(t.Next()), Person: call.Caller.Person, Key: call.Session, Agent: call.Caller.Agent, Repo: repo,
+		Unattributed: call.Unattributed, StartedAt: t.Now, SeenAt: t.Now,
 	}
 	if s.Ancestry, s.Blind = r.Descent(parent); parent != nil {
 		s.Repo = cmp.Or(repo, parent.Repo)
@@ -121,8 +95,8 @@ func (t *tx) addSession(call Call, repo review.RepoID, r review.Registration, pa
 	if s.Unattributed {
 		s.Repo = 0 // The stand-in's next call may come from anywhere.
 	}
-	err := t.exec(`INSERT INTO sessions (`+sessionColumns+`, seen_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '', '', ?, ?, 0, FALSE, ?)`,
-		s.ID, s.Person, s.Key, s.Agent, s.Repo, s.Ancestry, s.Blind, s.Unattributed, t.now, t.now, s.ID)
+	err := t.Exec(`INSERT INTO sessions (`+claims.SessionColumns+`, seen_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '', '', ?, ?, 0, FALSE, ?)`,
+		s.ID, s.Person, s.Key, s.Agent, s.Repo, s.Ancestry, s.Blind, s.Unattributed, t.Now, t.Now, s.ID)
 	if err == nil && visited != 0 {
 		err = t.visit(s.ID, visited)
 	}
@@ -133,7 +107,7 @@ func (t *tx) addSession(call Call, repo review.RepoID, r review.Registration, pa
 }
 
 func (t *tx) visit(session review.SessionID, repo review.RepoID) error {
-	return t.exec(`INSERT INTO visits (session_id, repo_id, seq) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, session, repo, t.next())
+	return t.Exec(`INSERT INTO visits (session_id, repo_id, seq) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, session, repo, t.Next())
 }
 
 // inherit gives a session its parent's exposure as of now, or without a known
@@ -145,9 +119,9 @@ func (t *tx) inherit(s, parent *review.Session) error {
 	}
 	// Hooks repeat a registration, and only its first time is the fork. The + 0
 	// keeps the planner off the index by parent, where zero has most of the rows.
-	n, err := t.affected(`INSERT INTO heirs (session_id, seq, parent_id, person_id) SELECT CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT)
+	n, err := t.Affected(`INSERT INTO heirs (session_id, seq, parent_id, person_id) SELECT CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT)
 		WHERE ? OR NOT EXISTS (SELECT 1 FROM heirs WHERE session_id = ? AND parent_id + 0 = ?)`,
-		s.ID, t.next(), parentID, s.Person, s.Unattributed || s.Lasting(), s.ID, parentID)
+		s.ID, t.Next(), parentID, s.Person, s.Unattributed || s.Lasting(), s.ID, parentID)
 	if err != nil || n == 0 || parent == nil || s.Blind {
 		return err
 	}
@@ -169,18 +143,18 @@ func (t *tx) inherit(s, parent *review.Session) error {
 func unattributedKey(now time.Time) string { return "(unattributed " + now.Format(time.DateOnly) + ")" }
 
 // KnowsSession reports whether the caller's person has a session with this key.
-func (s *Store) KnowsSession(ctx context.Context, caller Caller, key string) (bool, error) {
-	return s.lookup(ctx, `SELECT key FROM sessions WHERE person_id = ? AND key = ?`, args{caller.Person, key}, &key)
+func (s *Store) KnowsSession(ctx context.Context, caller account.Caller, key string) (bool, error) {
+	return s.data.Lookup(ctx, `SELECT key FROM sessions WHERE person_id = ? AND key = ?`, db.Args{caller.Person, key}, &key)
 }
 
 // knownRepo is the repository that a call will turn out to be in. One that the
 // server has yet to add is searched like none, which covers all that it can then reach.
-func (t *tx) knownRepo(dir *review.Directory, call Call) (repo review.RepoID, err error) {
+func knownRepo(t *db.Tx, dir *review.Directory, call Call) (repo review.RepoID, err error) {
 	if known := dir.Keys[call.Repo]; known != nil {
 		return known.ID, nil
 	}
 	if call.Repo == "" {
-		_, err = t.one(`SELECT repo_id FROM sessions WHERE person_id = ? AND key = ?`, args{call.Caller.Person, call.Session}, &repo)
+		_, err = t.One(`SELECT repo_id FROM sessions WHERE person_id = ? AND key = ?`, db.Args{call.Caller.Person, call.Session}, &repo)
 	}
 	return repo, err
 }

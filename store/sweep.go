@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
 
 // Writes names what one session, or one token, wrote since a time.
@@ -17,11 +19,11 @@ type Writes struct {
 	Since   time.Time
 }
 
-func (w Writes) filter(timeColumn string) (string, args) {
+func (w Writes) filter(timeColumn string) (string, db.Args) {
 	if w.Token != "" {
-		return `token_id = ? AND ` + timeColumn + ` >= ?`, args{w.Token, w.Since}
+		return `token_id = ? AND ` + timeColumn + ` >= ?`, db.Args{w.Token, w.Since}
 	}
-	return `session_id = ? AND session_id <> 0 AND ` + timeColumn + ` >= ?`, args{w.Session, w.Since}
+	return `session_id = ? AND session_id <> 0 AND ` + timeColumn + ` >= ?`, db.Args{w.Session, w.Since}
 }
 
 // Sweep revokes what a session or token wrote, discounts its confirmations, and
@@ -31,7 +33,7 @@ func (s *Store) Sweep(ctx context.Context, by review.PersonID, w Writes, reason 
 		return 0, err
 	}
 	return s.decideInBulk(ctx, func(t *tx) (*bulkPlan, error) {
-		plan, err := t.planSweep(t.dir.Person(by), w)
+		plan, err := t.planSweep(t.Dir.Person(by), w)
 		if err != nil {
 			return nil, err
 		}
@@ -43,14 +45,14 @@ func (s *Store) Sweep(ctx context.Context, by review.PersonID, w Writes, reason 
 }
 
 // PreviewSweep returns what Sweep would do now, with a page of the claims.
-func (s *Store) PreviewSweep(ctx context.Context, viewer review.PersonID, w Writes, page int) (desk.Bulk, error) {
-	return view(ctx, s, func(t *tx) (desk.Bulk, error) {
-		p := t.dir.Person(viewer)
+func (s *Store) PreviewSweep(ctx context.Context, viewer review.PersonID, w Writes, page int) (readmodel.Bulk, error) {
+	return view(ctx, s, func(t *tx) (readmodel.Bulk, error) {
+		p := t.Dir.Person(viewer)
 		plan, err := t.planSweep(p, w)
 		if err != nil {
-			return desk.Bulk{}, err
+			return readmodel.Bulk{}, err
 		}
-		b := desk.Bulk{Actor: viewer, Action: plan.Action, Token: w.Token, Session: w.Session, LeftAlone: plan.LeftAlone, Counts: map[review.Action]int{}}
+		b := readmodel.Bulk{Actor: viewer, Action: plan.Action, Token: w.Token, Session: w.Session, LeftAlone: plan.LeftAlone, Counts: map[review.Action]int{}}
 		for _, step := range plan.Steps {
 			b.Counts[step.Action]++
 		}
@@ -60,7 +62,7 @@ func (s *Store) PreviewSweep(ctx context.Context, viewer review.PersonID, w Writ
 
 func (t *tx) planSweep(p *review.Person, w Writes) (*bulkPlan, error) {
 	var writer review.PersonID
-	_, err := t.one(`SELECT person_id FROM tokens WHERE id = ? UNION ALL SELECT person_id FROM sessions WHERE id = ?`, args{w.Token, w.Session}, &writer)
+	_, err := t.One(`SELECT person_id FROM tokens WHERE id = ? UNION ALL SELECT person_id FROM sessions WHERE id = ?`, db.Args{w.Token, w.Session}, &writer)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +79,12 @@ func (t *tx) planSweep(p *review.Person, w Writes) (*bulkPlan, error) {
 		ending[c.ID] = false
 	}
 	for _, c := range slices.Backward(written) {
-		action := t.dir.InSweep(p, c, t.now)
+		action := t.Dir.InSweep(p, c, t.Now)
 		ending[c.ID] = action == review.ActionRevoke
 		switch {
 		case action != "":
 			plan.Steps = append(plan.Steps, review.BulkStep{Action: action, Claim: c.ID})
-		case t.dir.StateAt(c, t.now).Live():
+		case t.Dir.StateAt(c, t.Now).Live():
 			plan.LeftAlone++
 		}
 	}
@@ -103,9 +105,9 @@ func (t *tx) writtenBy(w Writes, writer review.PersonID) ([]*review.Claim, error
 		rewording bool
 	}
 	condition, values := w.filter("created_at")
-	rows, err := list(t, func(r *row) args { return append(claimFields(&r.Claim), &r.rewording) }, `SELECT `+claimColumns+`,
+	rows, err := db.List(t, func(r *row) db.Args { return append(claims.Fields(&r.Claim), &r.rewording) }, `SELECT `+claims.Columns+`,
 		EXISTS (SELECT 1 FROM events e WHERE e.claim_id = claims.id AND e.kind = 'written' AND e.decision <> 0)
-		FROM claims WHERE author_id = ? AND `+condition+` ORDER BY seq`, append(args{writer}, values...)...)
+		FROM claims WHERE author_id = ? AND `+condition+` ORDER BY seq`, append(db.Args{writer}, values...)...)
 	var written []*review.Claim
 	taken, reworded := map[review.ClaimID]bool{}, map[review.ClaimID]bool{}
 	for i := range rows {
@@ -125,13 +127,13 @@ func (t *tx) writtenBy(w Writes, writer review.PersonID) ([]*review.Claim, error
 // replacedBy finds the older claims that gave way to the swept ones, where
 // nothing will stand in their place. ending says of each swept claim whether it is to be revoked.
 func (t *tx) replacedBy(p *review.Person, ending map[review.ClaimID]bool) (steps []review.BulkStep, err error) {
-	err = t.eachClaim(`SELECT DISTINCT claim_id FROM events WHERE other_id IN (?) AND other_id <> '' AND entered = 'superseded' AND kind NOT IN ('reword', 'undo')`,
-		args{slices.Collect(maps.Keys(ending))}, func(old *review.Claim) error {
+	err = t.EachClaim(`SELECT DISTINCT claim_id FROM events WHERE other_id IN (?) AND other_id <> '' AND entered = 'superseded' AND kind NOT IN ('reword', 'undo')`,
+		db.Args{slices.Collect(maps.Keys(ending))}, func(old *review.Claim) error {
 			_, swept := ending[old.ID]
-			if _, replaced := ending[old.Successor]; swept || !replaced || old.State != review.Superseded || !t.dir.MayUndoStep(p, old) {
+			if _, replaced := ending[old.Successor]; swept || !replaced || old.State != review.Superseded || !t.Dir.MayUndoStep(p, old) {
 				return nil
 			}
-			last, err := t.heir(old)
+			last, err := t.LastSuccessor(old)
 			if err == nil && (ending[last.ID] || last.State.Refuted()) {
 				steps = append(steps, review.BulkStep{Action: review.ActionReinstate, Claim: old.ID})
 			}
@@ -143,18 +145,18 @@ func (t *tx) replacedBy(p *review.Person, ending map[review.ClaimID]bool) (steps
 // confirmedBy finds the confirmations among the writes that count and that the person may discount.
 func (t *tx) confirmedBy(p *review.Person, w Writes, writer review.PersonID) ([]review.BulkStep, error) {
 	condition, values := w.filter("at")
-	all, err := list(t, func(s *review.BulkStep) args { return args{&s.Claim, &s.Target} },
+	all, err := db.List(t, func(s *review.BulkStep) db.Args { return db.Args{&s.Claim, &s.Target} },
 		`SELECT claim_id, seq FROM confirmations WHERE independent AND NOT refuted AND discounted_by = 0 AND `+condition+` ORDER BY seq`, values...)
 	if err != nil {
 		return nil, err
 	}
 	var steps []review.BulkStep
 	for _, step := range all {
-		c, err := t.claim(step.Claim)
+		c, err := t.Claim(step.Claim)
 		if err != nil {
 			return nil, err
 		}
-		if step.Action = review.ActionDiscount; t.dir.StateAt(c, t.now).Live() && (p.Governs(c.Team) || writer == p.ID) {
+		if step.Action = review.ActionDiscount; t.Dir.StateAt(c, t.Now).Live() && (p.Governs(c.Team) || writer == p.ID) {
 			steps = append(steps, step)
 		}
 	}

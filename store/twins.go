@@ -5,31 +5,32 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/store/internal/db"
 )
 
-// twinsOf lists the claims on some racks that say what c says, wherever it reaches or asks to.
-func (t *tx) twinsOf(c *review.Claim, racks ...review.Rack) ([]review.Neighbour, error) {
-	near, err := t.neighbours(c, t.dir.ShelvesAround(c.AsRequested(), racks...), c.Roams())
+// twinsOf lists the claims on some classes that say what c says, wherever it reaches or asks to.
+func (t *tx) twinsOf(c *review.Claim, classes ...review.StateClass) ([]review.Neighbour, error) {
+	near, err := t.neighbours(c, t.Dir.PartitionsAround(c.AsRequested(), classes...), c.Roams())
 	return slices.DeleteFunc(near, func(n review.Neighbour) bool { return n.Relation != match.Same || n.Erased }), err
 }
 
 // keepOutOfRefutations stops a claim from reaching any audience for which its statement was refuted.
 func (t *tx) keepOutOfRefutations(id review.ClaimID) error {
-	c, err := t.claim(id)
+	c, err := t.Claim(id)
 	if err != nil {
 		return err
 	}
-	twins, err := t.twinsOf(c, review.RackRefuted)
+	twins, err := t.twinsOf(c, review.ClassRefuted)
 	for _, refuted := range twins {
 		if err != nil || !refuted.State.Refuted() {
 			continue
 		}
 		var end review.Event
-		if end, err = t.causeOf(refuted.Claim); err != nil || end.Kind == review.EventRetracted {
+		if end, err = t.CauseOf(refuted.Claim); err != nil || end.Kind == review.EventRetracted {
 			continue
 		}
-		if c, err = t.claim(id); err == nil {
-			err = t.amend(id, review.Event{Kind: review.EventFlagged, Other: refuted.ID}, func(s *review.Standing) { *s = t.dir.KeepOut(c, refuted.Claim) })
+		if c, err = t.Claim(id); err == nil {
+			err = t.amend(id, review.Event{Kind: review.EventFlagged, Other: refuted.ID}, func(s *review.Standing) { *s = t.Dir.KeepOut(c, refuted.Claim) })
 		}
 	}
 	return err
@@ -38,15 +39,15 @@ func (t *tx) keepOutOfRefutations(id review.ClaimID) error {
 // stopTwins applies a refutation to the live claims that say the same: to all,
 // or with a repository to the pairs that have a side in it.
 func (t *tx) stopTwins(id review.ClaimID, repo review.RepoID) error {
-	refuted, err := t.claim(id)
+	refuted, err := t.Claim(id)
 	if err != nil || refuted.Private() || refuted.Erased {
 		return err
 	}
-	twins, err := t.twinsOf(refuted, review.RackLive, review.RackSought)
+	twins, err := t.twinsOf(refuted, review.ClassLive, review.ClassSought)
 	if err != nil || len(twins) == 0 {
 		return err
 	}
-	end, err := t.causeOf(refuted)
+	end, err := t.CauseOf(refuted)
 	if end.Kind == review.EventRetracted {
 		return err // An author speaks only for their own claim.
 	}
@@ -59,11 +60,11 @@ func (t *tx) stopTwins(id review.ClaimID, repo review.RepoID) error {
 }
 
 func (t *tx) stopTwin(id review.ClaimID, refuted *review.Claim, reason string) error {
-	twin, err := t.claim(id)
-	if err != nil || !t.dir.StateAt(twin, t.now).Live() || twin.Family == refuted.Family || twin.ID == refuted.Successor || twin.ID == refuted.Replacement {
+	twin, err := t.Claim(id)
+	if err != nil || !t.Dir.StateAt(twin, t.Now).Live() || twin.Family == refuted.Family || twin.ID == refuted.Successor || twin.ID == refuted.Replacement {
 		return err
 	}
-	next, event := t.dir.FollowRefutation(twin, refuted), review.Event{Kind: review.EventFlagged, Other: refuted.ID}
+	next, event := t.Dir.FollowRefutation(twin, refuted), review.Event{Kind: review.EventFlagged, Other: refuted.ID}
 	if !next.State.Live() {
 		event.Kind, event.Note = review.EventTwinRevoked, reason
 	}
@@ -73,17 +74,17 @@ func (t *tx) stopTwin(id review.ClaimID, refuted *review.Claim, reason string) e
 // applyRefutations is for a repository that has joined another or changed
 // teams, which brings claims together that had never met.
 func (t *tx) applyRefutations(repo review.RepoID) error {
-	return t.eachClaim(`SELECT id FROM claims WHERE state IN ('rejected', 'revoked') AND state <> 'approved' AND (repo_id = ? OR roams) ORDER BY seq`, args{repo},
+	return t.EachClaim(`SELECT id FROM claims WHERE state IN ('rejected', 'revoked') AND state <> 'approved' AND (repo_id = ? OR roams) ORDER BY seq`, db.Args{repo},
 		func(c *review.Claim) error { return t.stopTwins(c.ID, repo) })
 }
 
 // restoreTwins brings back the claims that were revoked only for saying what this one says.
 func (t *tx) restoreTwins(id review.ClaimID) error {
-	return t.eachClaim(`SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = ?`, args{id, review.EventTwinRevoked}, func(twin *review.Claim) error {
-		last, _, err := t.lastEvent(twin.ID, `entered <> ''`)
+	return t.EachClaim(`SELECT claim_id FROM events WHERE other_id = ? AND other_id <> '' AND kind = ?`, db.Args{id, review.EventTwinRevoked}, func(twin *review.Claim) error {
+		last, _, err := t.LastEvent(twin.ID, `entered <> ''`)
 		if err != nil || last.Kind != review.EventTwinRevoked || last.Other != id || twin.Erased {
 			return err
 		}
-		return t.change(twin, t.dir.Restore(twin, t.now), review.Event{Kind: review.EventRevived, Other: id})
+		return t.change(twin, t.Dir.Restore(twin, t.Now), review.Event{Kind: review.EventRevived, Other: id})
 	})
 }

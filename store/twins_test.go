@@ -14,8 +14,8 @@ func pointsTo(t *testing.T, c *review.Claim, refuted review.ClaimID) {
 	equal(t, "the reviewer is shown the refutation", slices.Contains(c.Asks, review.Ask{Kind: review.AskRefuted, Other: refuted}), true)
 }
 
-// writtenNextDoor has three members write a statement in ledger; only the last two ask for the team.
-func writtenNextDoor(w *storetest.World, first review.Scope) review.ClaimID {
+// writtenInLedger has three members write a statement in ledger; only the last two ask for the team.
+func writtenInLedger(w *storetest.World, first review.Scope) review.ClaimID {
 	id := w.Ann.Begin("a-ledger", ledger).Write(asking(first, jdk("21"))).ID
 	w.Bob.Begin("b-ledger", ledger).Write(asking(review.ScopeTeam, jdk("21")))
 	w.Cat.Begin("c-ledger", ledger).Write(asking(review.ScopeTeam, jdk("21")))
@@ -28,7 +28,7 @@ func TestWitnessesCannotSendAStatementWhereItWasRevoked(t *testing.T) {
 			w := newWorld(t)
 			revoked := w.Ann.Begin("a", billing).Write(jdk("21")).ID
 			w.Owner.Do(review.ActionRevoke, revoked)
-			twin := writtenNextDoor(w, first)
+			twin := writtenInLedger(w, first)
 			standing(t, w.Claim(twin), review.Corroborated, review.ScopeRepo)
 			pointsTo(t, w.Claim(twin), revoked)
 			equal(t, "given where it was revoked", w.Bob.Begin("b", billing).Gets(twin, "jdk"), false)
@@ -42,7 +42,7 @@ func TestWitnessesCannotSendAStatementWhereItWasRevoked(t *testing.T) {
 func TestARevocationTurnsBackATwinThatWitnessesSentEarlier(t *testing.T) {
 	w := newWorld(t)
 	revoked := w.Ann.Begin("a", billing).Write(jdk("21")).ID
-	twin := writtenNextDoor(w, review.ScopeTeam)
+	twin := writtenInLedger(w, review.ScopeTeam)
 	standing(t, w.Claim(twin), review.Corroborated, review.ScopeTeam)
 	w.Owner.Do(review.ActionRevoke, revoked)
 	standing(t, w.Claim(twin), review.Corroborated, review.ScopeRepo)

@@ -1,22 +1,58 @@
 package store
 
 import (
+	"context"
+	"time"
+
 	"hearsay/review"
+	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
 )
+
+// LastDecision is what a person has just decided, for the message that offers Undo.
+type LastDecision struct {
+	Event review.Event
+	Claim *review.Claim
+	// Approved is the claim that resolving a conflict approved, if it did.
+	Approved *review.Claim
+	// Undoable is set while the claim is as the decision left it.
+	Undoable bool
+}
+
+// announcedFor is how long a page keeps announcing a decision.
+const announcedFor = 30 * time.Minute
+
+// LastDecision finds the decision that took a claim to a version. Its Claim is nil
+// unless the decision is the person's own, and recent.
+func (s *Store) LastDecision(ctx context.Context, by review.PersonID, seen Seen) (LastDecision, error) {
+	return view(ctx, s, func(t *tx) (LastDecision, error) {
+		e, found, err := t.LastEvent(seen.ID, `version = ? AND decision <> 0 AND actor_id = ? AND at > ?`, seen.Version, by, t.Now.Add(-announcedFor))
+		if err != nil || !found {
+			return LastDecision{}, err
+		}
+		c, err := t.Claim(seen.ID)
+		if err != nil {
+			return LastDecision{}, err
+		}
+		_, refusal := t.undoable(t.Dir.Person(by), c)
+		approved, err := t.upheldBy(e)
+		return LastDecision{Event: e, Claim: c, Approved: approved, Undoable: refusal == nil && c.Version == seen.Version}, err
+	})
+}
 
 // undoable returns the events of the decision that made the claim's current
 // version, newest first, if the person may reverse it.
 func (t *tx) undoable(p *review.Person, c *review.Claim) ([]review.Event, error) {
-	last, _, err := t.lastEvent(c.ID, `version = ? AND decision <> 0`, c.Version)
-	if err := review.FirstError(err, t.dir.MayUndo(p, c, last)); err != nil {
+	last, _, err := t.LastEvent(c.ID, `version = ? AND decision <> 0`, c.Version)
+	if err := review.FirstError(err, t.Dir.MayUndo(p, c, last)); err != nil {
 		return nil, err
 	}
-	events, err := list(t, eventFields, `SELECT `+eventColumns+` FROM events WHERE decision = ? AND decision <> 0 ORDER BY seq DESC`, last.Decision)
+	events, err := db.List(t, claims.EventFields, `SELECT `+claims.EventColumns+` FROM events WHERE decision = ? AND decision <> 0 ORDER BY seq DESC`, last.Decision)
 	if err != nil {
 		return nil, err
 	}
 	for _, e := range events {
-		party, err := t.claim(e.Claim)
+		party, err := t.Claim(e.Claim)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +78,7 @@ func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event)
 	decision := events[0].Decision
 	var moves []move
 	for _, e := range events {
-		party, err := t.claim(e.Claim)
+		party, err := t.Claim(e.Claim)
 		if err != nil {
 			return err
 		}
@@ -55,7 +91,7 @@ func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event)
 		moves = append(moves, move{party, next, e.Other})
 	}
 	// The conflict that a resolution closed is the one to reopen.
-	if err := t.exec(`UPDATE conflicts SET resolution = 'lapsed' WHERE (a = ? OR b = ?) AND decision = ?`, c.ID, c.ID, decision); err != nil {
+	if err := t.Exec(`UPDATE conflicts SET resolution = 'lapsed' WHERE (a = ? OR b = ?) AND decision = ?`, c.ID, c.ID, decision); err != nil {
 		return err
 	}
 	if err := t.changeTogether(event, moves...); err != nil {
@@ -66,11 +102,11 @@ func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event)
 	case review.EventResolved:
 		_, err = t.pair(e.Claim, e.Other)
 	case review.EventKind(review.ActionDiscount):
-		if err = t.exec(`UPDATE confirmations SET discounted_by = 0 WHERE claim_id = ? AND discounted_by = ?`, e.Claim, decision); err == nil {
+		if err = t.Exec(`UPDATE confirmations SET discounted_by = 0 WHERE claim_id = ? AND discounted_by = ?`, e.Claim, decision); err == nil {
 			err = t.recount(e.Claim, review.Event{Kind: review.EventRecounted})
 		}
 	case review.EventKind(review.ActionMerge):
-		if err = t.exec(`DELETE FROM confirmations WHERE claim_id = ? AND carried_by = ?`, e.Other, decision); err == nil {
+		if err = t.Exec(`DELETE FROM confirmations WHERE claim_id = ? AND carried_by = ?`, e.Other, decision); err == nil {
 			err = t.recount(e.Other, review.Event{Kind: review.EventRecounted})
 		}
 	default:

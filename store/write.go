@@ -3,10 +3,11 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"hearsay/review"
 	"hearsay/review/brief"
+	"hearsay/store/account"
+	"hearsay/store/internal/db"
 )
 
 // Write is an agent's claim.
@@ -50,31 +51,31 @@ func (s *Store) Write(ctx context.Context, w Write) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	return enter(ctx, s, w.Call, review.ChannelWrite, func(o *door) (Written, error) {
-		receipt, retried, err := o.recallAttempt(attempt)
+	return respond(ctx, s, w.Call, review.ChannelWrite, func(resp *response) (Written, error) {
+		receipt, retried, err := resp.findAttempt(attempt)
 		if err != nil {
 			return Written{}, err
 		}
 		if !retried {
 			var changed []review.Premise
-			if receipt, changed, err = o.write(&w.Draft, found); len(changed) > 0 {
-				return o.refuse(changed)
+			if receipt, changed, err = resp.write(&w.Draft, found); len(changed) > 0 {
+				return resp.refuse(changed)
 			}
 			if err == nil {
-				err = o.keepAttempt(attempt, receipt)
+				err = resp.saveAttempt(attempt, receipt)
 			}
 		}
 		if err != nil {
 			return Written{}, err
 		}
-		return o.written(receipt)
+		return resp.written(receipt)
 	})
 }
 
 // WriteAs is Write for a signed-in person, who has no session and so has no
 // premises, confirms nothing and is not logged. remote may be "".
 func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, draft review.Draft) (Receipt, error) {
-	call := Call{Caller: Caller{Token: review.Token{Person: by}}, Repo: remote, Unattributed: true}
+	call := Call{Caller: account.Caller{Token: review.Token{Person: by}}, Repo: remote, Unattributed: true}
 	if err := review.FirstError(draft.Clean(), call.clean()); err != nil {
 		return Receipt{}, err
 	}
@@ -87,8 +88,8 @@ func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, 
 		if err != nil {
 			return Receipt{}, err
 		}
-		writer := review.Writer{Person: t.dir.Person(by)}
-		c, err := t.dir.NewClaim(&draft, writer.Person, repo, t.now)
+		writer := review.Writer{Person: t.Dir.Person(by)}
+		c, err := t.Dir.NewClaim(&draft, writer.Person, repo, t.Now)
 		if err != nil {
 			return Receipt{}, err
 		}
@@ -96,7 +97,7 @@ func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, 
 		if err != nil {
 			return Receipt{}, err
 		}
-		plan := t.dir.PlanWrite(writer, c, near, t.now)
+		plan := t.Dir.PlanWrite(writer, c, near, t.Now)
 		if plan.Same == nil {
 			return t.add(c, plan, nil)
 		}
@@ -105,60 +106,60 @@ func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, 
 }
 
 // newClaim makes the candidate that a draft would become.
-func (o *door) newClaim(draft *review.Draft) (*review.Claim, error) {
-	c, err := o.t.dir.NewClaim(draft, o.reader.Person, o.reader.Repo, o.t.now)
+func (resp *response) newClaim(draft *review.Draft) (*review.Claim, error) {
+	c, err := resp.t.Dir.NewClaim(draft, resp.reader.Person, resp.reader.Repo, resp.t.Now)
 	if err == nil {
-		c.Agent, c.Token, c.Session = o.token.Agent, o.token.ID, o.session.ID
+		c.Agent, c.Token, c.Session = resp.token.Agent, resp.token.ID, resp.session.ID
 	}
 	return c, err
 }
 
 // write stores a draft, unless it returns premises that have changed.
-func (o *door) write(draft *review.Draft, found proposal) (receipt Receipt, changed []review.Premise, err error) {
-	c, err := o.newClaim(draft)
-	if err == nil && o.session.Lasting() && !o.newcomer {
-		err = o.t.inherit(o.session, nil)
+func (resp *response) write(draft *review.Draft, found proposal) (receipt Receipt, changed []review.Premise, err error) {
+	c, err := resp.newClaim(draft)
+	if err == nil && resp.session.Lasting() && !resp.newcomer {
+		err = resp.t.inherit(resp.session, nil)
 	}
 	if err != nil {
 		return receipt, nil, err
 	}
-	premises, changed, err := o.premises(c)
+	premises, changed, err := resp.premises(c)
 	if err != nil || len(changed) > 0 {
 		return receipt, changed, err
 	}
 	if c.Origin != nil {
-		receipt, err = o.writeLine(c, premises)
+		receipt, err = resp.writeLine(c, premises)
 		return receipt, nil, err
 	}
-	plan, err := o.plan(c, found)
+	plan, err := resp.plan(c, found)
 	switch {
 	case err != nil:
 	case plan.Same != nil:
-		receipt, err = o.agree(plan.Same.ID, c, "")
+		receipt, err = resp.agree(plan.Same.ID, c, "")
 	default:
-		for _, refuted := range o.untoldRetractions() {
+		for _, refuted := range resp.untoldRetractions() {
 			c.Raise(review.Flag{Name: review.Suspect, Cause: refuted})
 		}
-		receipt, err = o.t.add(c, plan, premises)
+		receipt, err = resp.t.add(c, plan, premises)
 	}
 	return receipt, nil, err
 }
 
-func (o *door) plan(c *review.Claim, found proposal) (review.Plan, error) {
-	near, err := o.t.latestNeighbours(o.reader.Person, c, found)
+func (resp *response) plan(c *review.Claim, found proposal) (review.Plan, error) {
+	near, err := resp.t.latestNeighbours(resp.reader.Person, c, found)
 	if err != nil {
 		return review.Plan{}, err
 	}
-	w := review.Writer{Person: o.reader.Person, Session: o.session.ID, Unattributed: o.session.Unattributed, Given: map[review.ClaimID]bool{}}
+	w := review.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: resp.session.Unattributed, Given: map[review.ClaimID]bool{}}
 	for _, n := range near {
 		if n.State == review.Candidate && (n.Author == w.Person.ID || n.Kind == review.Status) {
-			if err := o.study(n.Claim); err != nil {
+			if err := resp.loadHistory(n.Claim); err != nil {
 				return review.Plan{}, err
 			}
-			w.Given[n.ID] = o.history[n.ID].Given
+			w.Given[n.ID] = resp.history[n.ID].Given
 		}
 	}
-	return o.t.dir.PlanWrite(w, c, near, o.t.now), nil
+	return resp.t.Dir.PlanWrite(w, c, near, resp.t.Now), nil
 }
 
 // latestNeighbours puts each neighbour's latest wording in its place, unless that says otherwise.
@@ -166,24 +167,11 @@ func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found prop
 	near, err := t.currentNeighbours(author, c, found)
 	for i := 0; err == nil && i < len(near); i++ {
 		var latest *review.Claim
-		if latest, err = t.latestWording(near[i].Claim); err == nil && latest != near[i].Claim && !latest.Reverses(near[i].Claim) {
+		if latest, err = t.LatestWording(near[i].Claim); err == nil && latest != near[i].Claim && !latest.Reverses(near[i].Claim) {
 			near[i].Claim = latest
 		}
 	}
 	return near, err
-}
-
-// latestWording follows a claim through its rewordings, so that restating the
-// old words confirms the new.
-func (t *tx) latestWording(c *review.Claim) (*review.Claim, error) {
-	for seen := []review.ClaimID{c.ID}; c.State == review.Superseded && c.Successor != "" && !slices.Contains(seen, c.Successor); {
-		next, err := t.claim(c.Successor)
-		if err != nil || next.Family != c.Family {
-			return c, err
-		}
-		c, seen = next, append(seen, next.ID)
-	}
-	return c, nil
 }
 
 // add stores a new claim, replacing and pairing what the plan says.
@@ -195,19 +183,19 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 		c.Ask(review.Ask{Kind: review.AskMerge, Other: plan.Twin.ID})
 	}
 	for _, refuted := range plan.Refuted {
-		c.Standing = t.dir.KeepOut(c, refuted)
+		c.Standing = t.Dir.KeepOut(c, refuted)
 	}
 	event := review.Event{Kind: review.EventWritten, Actor: c.Author, Session: c.Session}
-	if err := t.create(c, event); err != nil {
+	if err := t.Create(c, event); err != nil {
 		return Receipt{}, err
 	}
-	var rows []args
+	var rows []db.Args
 	for _, premise := range premises {
 		if !plan.Opposes(premise) {
-			rows = append(rows, args{premise, c.ID})
+			rows = append(rows, db.Args{premise, c.ID})
 		}
 	}
-	if err := t.insert("premises (premise_id, claim_id)", rows, "ON CONFLICT DO NOTHING"); err != nil {
+	if err := t.Insert("premises (premise_id, claim_id)", rows, "ON CONFLICT DO NOTHING"); err != nil {
 		return Receipt{}, err
 	}
 
@@ -229,7 +217,7 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 // contest opens a new claim's conflicts, its own and those that it inherits,
 // and returns the ones that its writer may know of.
 func (t *tx) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error) {
-	if err := t.openAll(c.ID, plan.Clashes); err != nil {
+	if err := t.openAll(c.ID, plan.Contradictions); err != nil {
 		return nil, err
 	}
 	for _, old := range plan.Replaces {
@@ -237,17 +225,17 @@ func (t *tx) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error
 			return nil, err
 		}
 	}
-	c, err := t.claim(c.ID)
+	c, err := t.Claim(c.ID)
 	if err != nil {
 		return nil, err
 	}
 	var known []review.Dispute
 	for _, d := range c.Disputes {
-		rival, err := t.claim(d.Rival)
+		rival, err := t.Claim(d.Rival)
 		if err != nil {
 			return nil, err
 		}
-		if t.dir.Matchable(t.dir.Person(c.Author), c, rival) {
+		if t.Dir.Matchable(t.Dir.Person(c.Author), c, rival) {
 			known = append(known, d)
 		}
 	}
@@ -256,8 +244,8 @@ func (t *tx) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error
 
 // written renders a receipt for the session as things stand now. Rivals are
 // named and not shown, so that contradicting a claim does not expose one to it.
-func (o *door) written(receipt Receipt) (Written, error) {
-	c, err := o.load(receipt.ID)
+func (resp *response) written(receipt Receipt) (Written, error) {
+	c, err := resp.load(receipt.ID)
 	if err != nil {
 		return Written{}, err
 	}
@@ -268,24 +256,24 @@ func (o *door) written(receipt Receipt) (Written, error) {
 	}
 	text := words.String()
 
-	admission := o.admit(c)
-	if receipt.Outcome != review.OutcomeRecorded && (o.reader.Owns(c) || admission == review.Admitted || admission == review.Ended) {
-		if out.Claim, err = o.showAlone(c); err != nil {
+	admission := resp.admit(c)
+	if receipt.Outcome != review.OutcomeRecorded && (resp.reader.Owns(c) || admission == review.Admitted || admission == review.Ended) {
+		if out.Claim, err = resp.showAlone(c); err != nil {
 			return Written{}, err
 		}
 		if c.State.Refuted() {
-			a, err := o.account(c, review.NoticeRetraction)
+			a, err := resp.wordChange(c, review.NoticeRetraction)
 			if err == nil {
-				err = o.markTold(c.ID, review.NoticeRetraction)
+				err = resp.markTold(c.ID, review.NoticeRetraction)
 			}
 			if err != nil {
 				return Written{}, err
 			}
-			o.deliver(a)
+			resp.deliver(a)
 			out.Reason, text = a.Reason, text+a.text
 		}
 	}
-	out.Answer, err = o.answer(text)
+	out.Answer, err = resp.answer(text)
 	return out, err
 }
 
@@ -300,25 +288,25 @@ func attemptOf(w Write) (attempt, error) {
 		Repo  string
 		Draft review.Draft
 	}{w.Repo, w.Draft})
-	return attempt{key: hashOf(w.IdempotencyKey), body: hashOf(string(body))}, err
+	return attempt{key: db.HashOf(w.IdempotencyKey), body: db.HashOf(string(body))}, err
 }
 
-func (o *door) recallAttempt(a attempt) (receipt Receipt, found bool, err error) {
+func (resp *response) findAttempt(a attempt) (receipt Receipt, found bool, err error) {
 	if a.key == "" {
 		return receipt, false, nil
 	}
 	var body string
-	found, err = o.t.one(`SELECT body_hash, receipt FROM idempotency WHERE session_id = ? AND key_hash = ?`, args{o.session.ID, a.key}, &body, asJSON(&receipt))
+	found, err = resp.t.One(`SELECT body_hash, receipt FROM idempotency WHERE session_id = ? AND key_hash = ?`, db.Args{resp.session.ID, a.key}, &body, db.JSON(&receipt))
 	if err == nil && found && body != a.body {
 		err = review.BadField("Idempotency-Key", "This Idempotency-Key was used with another body.").Try("Use a new key for a new claim.")
 	}
 	return receipt, found, err
 }
 
-func (o *door) keepAttempt(a attempt, receipt Receipt) error {
+func (resp *response) saveAttempt(a attempt, receipt Receipt) error {
 	if a.key == "" {
 		return nil
 	}
-	return o.t.exec(`INSERT INTO idempotency (session_id, key_hash, body_hash, receipt, at) VALUES (?, ?, ?, ?, ?)`,
-		o.session.ID, a.key, a.body, asJSON(receipt), o.t.now)
+	return resp.t.Exec(`INSERT INTO idempotency (session_id, key_hash, body_hash, receipt, at) VALUES (?, ?, ?, ?, ?)`,
+		resp.session.ID, a.key, a.body, db.JSON(receipt), resp.t.Now)
 }

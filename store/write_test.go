@@ -7,6 +7,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/store/storetest"
 )
 
@@ -116,7 +117,7 @@ func TestAnOutsiderLearnsNothingAndMarksNothing(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(jdk("17")).ID
 	for i, version := range []string{"21", "17"} {
-		got := w.Add(store.NewPerson{Email: fmt.Sprint("o", i, "@example.com"), Team: w.Platform}).Begin("o", billing).Write(jdk(version))
+		got := w.Add(account.NewPerson{Email: fmt.Sprint("o", i, "@example.com"), Team: w.Platform}).Begin("o", billing).Write(jdk(version))
 		equal(t, "outcome", got.Outcome, review.OutcomeCreated)
 		equal(t, "flags", got.Claim.Flags, []review.FlagName{})
 		omits(t, fmt.Sprint(got.Receipt, got.Context), string(id))
@@ -161,7 +162,7 @@ func TestRestatingAnEndedClaim(t *testing.T) {
 	id := w.Ann.Begin("a", billing).Write(jdk("21")).ID
 	echo := w.Bob.Begin("b", billing)
 	echo.Recall("jdk")
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionReject, Reason: "production runs 17"})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReject, Reason: "production runs 17"})
 
 	got := echo.Write(jdk("21"))
 	equal(t, "refuted", []any{got.Outcome, got.ID, got.Reason}, []any{review.OutcomeRefuted, id, "production runs 17"})
@@ -240,7 +241,7 @@ func TestAStatusNeedsNoProperty(t *testing.T) {
 func TestACorrectionMeetsTheNextValue(t *testing.T) {
 	w := newWorld(t)
 	wrong := w.Ann.Begin("a", billing).Write(jdk("21")).ID
-	correction := w.Owner.Decide(wrong, review.Verdict{Action: review.ActionRevoke, Reason: "Wrong", Correction: "Production runs 17"}).Next
+	correction := w.Owner.Decide(wrong, review.DecisionInput{Action: review.ActionRevoke, Reason: "Wrong", Correction: "Production runs 17"}).Next
 	got := w.Bob.Begin("b", billing).Write(observed("Build.", "jdk version", "11"))
 	equal(t, "conflicts", len(got.Conflicts), 1)
 	equal(t, "rival", got.Conflicts[0].Rival, correction)
@@ -281,7 +282,7 @@ func TestARetryAfterARestartStoresNothingMore(t *testing.T) {
 func TestRacingContradictionsOnTwoServersMeet(t *testing.T) {
 	w := newWorld(t)
 	servers := []*store.Store{w.Store, storetest.Open(t, w.Options)}
-	for _, subject := range []string{"invoices", "refunds", "payouts", "disputes", "ledgers", "receipts"} {
+	for _, subject := range []string{"invoices", "refunds", "payouts", "disputes", "stats", "receipts"} {
 		var wg sync.WaitGroup
 		conflicts := make([]int, 2)
 		for i, p := range []*storetest.Person{w.Ann, w.Bob} {
@@ -358,7 +359,7 @@ func TestARewordingIsTheSameClaim(t *testing.T) {
 	bob.Recall("fixtures")
 	dependent := bob.Write(basedOn(old, says("The nightly job takes an hour"))).ID
 	text := "Load the sample data first"
-	next := w.Owner.Decide(old, review.Verdict{Action: review.ActionReword, Text: text}).Next
+	next := w.Owner.Decide(old, review.DecisionInput{Action: review.ActionReword, Text: text}).Next
 	flagged(t, w.Claim(dependent))
 
 	got := w.Cat.Begin("c", billing).Write(says("always seed fixtures b4 integration tests"))

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 const audienceForm = "audience"
@@ -67,9 +67,9 @@ func proposalQuery(c, proposed *review.Claim) string {
 	return "?" + query.Encode()
 }
 
-func shiftWords(t desk.Tally) string {
+func shiftWords(t readmodel.Tally) string {
 	var parts []string
-	for _, s := range []desk.Shift{desk.Gains, desk.Keeps, desk.Loses} {
+	for _, s := range []readmodel.Shift{readmodel.Gains, readmodel.Keeps, readmodel.Loses} {
 		if t[s] > 0 {
 			parts = append(parts, Number(t[s])+" "+strings.ToLower(shiftMark(s).label[:4])+choose(t[s] == 1, "s", ""))
 		}
@@ -77,7 +77,7 @@ func shiftWords(t desk.Tally) string {
 	return strings.Join(parts, ", ")
 }
 
-func pathWords(a *desk.Audience) string {
+func pathWords(a *readmodel.Audience) string {
 	var words string
 	if named := a.InPaths + a.OutsidePaths; named > 0 {
 		words = "Of " + Count(named, "session") + " that named files, " + Number(a.InPaths) + " worked within these paths. "
@@ -88,17 +88,17 @@ func pathWords(a *desk.Audience) string {
 	return words
 }
 
-func shiftMark(s desk.Shift) mark {
+func shiftMark(s readmodel.Shift) mark {
 	switch s {
-	case desk.Gains:
+	case readmodel.Gains:
 		return mark{Accent, "wider", "Gains"}
-	case desk.Loses:
+	case readmodel.Loses:
 		return mark{Bad, "close", "Loses"}
 	}
 	return mark{Neutral, "met", "Keeps"}
 }
 
-func audienceFigures(a *desk.Audience) templ.Component {
+func audienceFigures(a *readmodel.Audience) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -147,9 +147,9 @@ func audienceFigures(a *desk.Audience) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(Number(desk.AudienceSample))
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(Number(readmodel.AudienceSample))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `audience.templ`, Line: 102, Col: 96}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `audience.templ`, Line: 102, Col: 101}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -669,7 +669,7 @@ func (p Audience) Page() templ.Component {
 	})
 }
 
-func unnamed(tally desk.Tally, named int, noun string) templ.Component {
+func unnamed(tally readmodel.Tally, named int, noun string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -686,7 +686,7 @@ func unnamed(tally desk.Tally, named int, noun string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if n := tally.After() + tally[desk.Loses] - named; n > 0 {
+		if n := tally.After() + tally[readmodel.Loses] - named; n > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, "<li class=\"muted\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -731,7 +731,7 @@ func (p Audience) readers() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		repos, people := desk.Cut(p.Audience.RepoList, p.RepoPage), desk.Cut(p.Audience.PeopleList, p.PeoplePage)
+		repos, people := readmodel.Cut(p.Audience.RepoList, p.RepoPage), readmodel.Cut(p.Audience.PeopleList, p.PeoplePage)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<div class=\"columns\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -832,7 +832,7 @@ func (p Audience) readers() templ.Component {
 	})
 }
 
-func shifted(name, inFull string, shift desk.Shift) templ.Component {
+func shifted(name, inFull string, shift readmodel.Shift) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // AuditPage lists the server's events, newest first.
-func (f Frame) AuditPage(events desk.Page[desk.AuditEntry]) templ.Component {
+func (f Frame) AuditPage(events readmodel.Page[readmodel.AuditEntry]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -140,7 +140,7 @@ func (f Frame) AuditPage(events desk.Page[desk.AuditEntry]) templ.Component {
 	})
 }
 
-func (f Frame) auditRow(e desk.AuditEntry) templ.Component {
+func (f Frame) auditRow(e readmodel.AuditEntry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

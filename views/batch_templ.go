@@ -13,24 +13,24 @@ import (
 	"slices"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Batch is a queue item of several claims, to be decided together or singly.
 type Batch struct {
 	Frame
 	Return
-	desk.Batch
+	readmodel.Batch
 }
 
 func (p Batch) followUp() bool {
-	kind, _ := desk.SplitKey(p.Key)
+	kind, _ := readmodel.SplitKey(p.Key)
 	return kind == review.ItemFollowUp
 }
 
 // Detail draws the batch in the queue's pane.
 func (p Batch) Detail() templ.Component {
-	if kind, _ := desk.SplitKey(p.Key); kind == review.ItemFlood {
+	if kind, _ := readmodel.SplitKey(p.Key); kind == review.ItemFlood {
 		return p.flood()
 	}
 	return p.lines()
@@ -140,7 +140,7 @@ func (p Batch) lines() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if slices.ContainsFunc(p.Rows, func(r desk.Row) bool { return pinnedOnApproval(r.Claim) }) {
+		if slices.ContainsFunc(p.Rows, func(r readmodel.Row) bool { return pinnedOnApproval(r.Claim) }) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p class=\"help\">Approving a rule pins it: it is pushed to every session as it starts.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -237,12 +237,12 @@ func (p Batch) tickedElsewhere(form Form) []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(form.Values["claim"]), func(claim string) bool {
-		return slices.ContainsFunc(p.Rows, func(r desk.Row) bool { return string(r.ID) == claim })
+		return slices.ContainsFunc(p.Rows, func(r readmodel.Row) bool { return string(r.ID) == claim })
 	})
 }
 
 func (p Batch) keepable() bool {
-	return p.followUp() || slices.ContainsFunc(p.Rows, func(r desk.Row) bool { return r.Asked(review.AskRetire) })
+	return p.followUp() || slices.ContainsFunc(p.Rows, func(r readmodel.Row) bool { return r.Asked(review.AskRetire) })
 }
 
 func (p Batch) which() templ.Component {
@@ -390,9 +390,9 @@ func (p Batch) heading(noun string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var11 string
-				templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(Link("/queue", "tab", string(desk.NeedsYou), "repo", p.Dir.Repo(lead.Repo).Key)).ResolveURL(ctx)
+				templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(Link("/queue", "tab", string(readmodel.NeedsYou), "repo", p.Dir.Repo(lead.Repo).Key)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 128, Col: 94}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 128, Col: 99}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 				if templ_7745c5c3_Err != nil {
@@ -405,7 +405,7 @@ func (p Batch) heading(noun string) templ.Component {
 				var templ_7745c5c3_Var12 string
 				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(Count(p.Apart, "more line"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 128, Col: 126}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 128, Col: 131}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {
@@ -438,7 +438,7 @@ func (p Batch) heading(noun string) templ.Component {
 	})
 }
 
-func (p Batch) line(form Form, row desk.Row) templ.Component {
+func (p Batch) line(form Form, row readmodel.Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

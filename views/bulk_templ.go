@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Bulk is a decision on many claims, before or after it is made.
 type Bulk struct {
 	Frame
-	desk.Bulk
+	readmodel.Bulk
 }
 
 // SweepURL is the path of the page that revokes all that a token, or else a session, wrote.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Return tells a decision where to go afterwards.
@@ -23,7 +23,7 @@ type Return struct {
 type Claim struct {
 	Frame
 	Return
-	*desk.Dossier
+	*readmodel.ClaimDetail
 	Actions []review.Action
 	Gate    Gate
 }
@@ -31,7 +31,7 @@ type Claim struct {
 // Gate is what approving at the chosen scope would take and do.
 type Gate struct {
 	// Audience is nil for a claim that has ended or is private.
-	Audience     *desk.Audience
+	Audience     *readmodel.Audience
 	Requirements []review.Requirement
 	// Brief is the text that an agent would read.
 	Brief string
@@ -57,15 +57,15 @@ func (p Claim) can(a review.Action) bool { return slices.Contains(p.Actions, a) 
 
 func (p Claim) decisionURL() string { return ClaimURL(p.ID) + "/decision" }
 
-// verdict is a button of the decision form, other than the one that grants.
-type verdict struct {
+// actionButton is a button of the decision form, other than the one that grants.
+type actionButton struct {
 	action           review.Action
 	label, key, help string
 }
 
-func (p Claim) verdicts() []verdict {
+func (p Claim) actionButtons() []actionButton {
 	keep := choose(p.State.Live(), "Keep", "Leave it "+string(p.State))
-	return slices.DeleteFunc([]verdict{
+	return slices.DeleteFunc([]actionButton{
 		{review.ActionReinstate, "Reinstate", "", "Restore its former state and scope, and tell everyone who was told"},
 		{review.ActionKeep, keep, "t", "It stands as it is: clear its flags and close any report"},
 		{review.ActionRelease, "Release", "", "Let it travel on unapproved, with its limits doubled"},
@@ -75,7 +75,7 @@ func (p Claim) verdicts() []verdict {
 		{review.ActionDismiss, "Dismiss", "d", "True but of no use: it expires and nobody is told"},
 		{review.ActionPin, "Pin", "", "Push it to every session as it starts"},
 		{review.ActionUnpin, "Unpin", "", "Stop pushing it at the start of sessions"},
-	}, func(v verdict) bool { return !p.can(v.action) })
+	}, func(v actionButton) bool { return !p.can(v.action) })
 }
 
 // stranded reports whether a refused form is no longer on the page, as when
@@ -85,7 +85,7 @@ func (p Claim) stranded() bool {
 	case p.Form.Err == nil || p.Form.Name == bulkForm:
 		return false
 	case p.Form.Name == decisionForm:
-		return !p.can(review.ActionApprove) && len(p.verdicts()) == 0
+		return !p.can(review.ActionApprove) && len(p.actionButtons()) == 0
 	case p.Form.Name == eraseForm:
 		return !p.erasable()
 	}
@@ -122,7 +122,7 @@ func (g Gate) listed() []review.Requirement {
 }
 
 // clean reports whether nothing speaks against approving. Only then does its
-// button stand out from the other verdicts.
+// button stand out from the other buttons.
 func (p Claim) clean() bool {
 	doubted := len(p.Flags)+len(p.Disputes) > 0 || p.Outsider && p.State == review.Candidate ||
 		p.Asked(review.AskWrong) || p.Asked(review.AskOutdated) || p.Asked(review.AskRetire)
@@ -172,7 +172,7 @@ func (p Claim) narrows() bool {
 	return p.State != review.Approved && review.Widened(&next.Standing, &p.Standing) && !review.Widened(&p.Standing, &next.Standing)
 }
 
-func impactWords(i desk.Impact) string {
+func impactWords(i readmodel.Impact) string {
 	switch {
 	case i.Uncounted:
 		return "This touches at least " + Count(i.Sessions, "session") + "."

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 func (m mark) badge() templ.Component {
@@ -138,7 +138,7 @@ func ClaimLink(c *review.Claim) templ.Component {
 
 // ClaimRow is a claim in a list, inside an li of class "entry". Its children
 // add to the line of details.
-func (f Frame) ClaimRow(row desk.Row) templ.Component {
+func (f Frame) ClaimRow(row readmodel.Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

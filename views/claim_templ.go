@@ -896,7 +896,7 @@ func (p Claim) observation() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.checkup().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.checkRun().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // ConflictForm is the name of the form that resolves a conflict.
@@ -24,7 +24,7 @@ const ConflictForm = "conflict"
 type Conflict struct {
 	Frame
 	Return
-	*desk.Dispute
+	*readmodel.Dispute
 }
 
 var outcomes = []Choice{
@@ -254,7 +254,7 @@ func (p Conflict) Detail() templ.Component {
 }
 
 // row draws one aspect of both sides. cell gets a side and its rival's words.
-func (p Conflict) row(label string, cell func(side *desk.Row, rival review.Words) templ.Component) templ.Component {
+func (p Conflict) row(label string, cell func(side *readmodel.Row, rival review.Words) templ.Component) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -423,26 +423,26 @@ func (p Conflict) sides() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if slices.ContainsFunc(p.Sides[:], func(s *desk.Row) bool { return s != nil && s.Value != "" }) {
-			templ_7745c5c3_Err = p.row("Value", func(s *desk.Row, rival review.Words) templ.Component { return Against(s.Value, rival.Value) }).Render(ctx, templ_7745c5c3_Buffer)
+		if slices.ContainsFunc(p.Sides[:], func(s *readmodel.Row) bool { return s != nil && s.Value != "" }) {
+			templ_7745c5c3_Err = p.row("Value", func(s *readmodel.Row, rival review.Words) templ.Component { return Against(s.Value, rival.Value) }).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = p.row("Scope", func(s *desk.Row, _ review.Words) templ.Component { return Plain(p.scopeLine(s.Claim)) }).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.row("Scope", func(s *readmodel.Row, _ review.Words) templ.Component { return Plain(p.scopeLine(s.Claim)) }).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.row("Written", func(s *desk.Row, _ review.Words) templ.Component { return p.When(s.CreatedAt) }).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.row("Written", func(s *readmodel.Row, _ review.Words) templ.Component { return p.When(s.CreatedAt) }).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.row("Author", func(s *desk.Row, _ review.Words) templ.Component { return p.byline(s.Author, s.Agent) }).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.row("Author", func(s *readmodel.Row, _ review.Words) templ.Component { return p.byline(s.Author, s.Agent) }).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if slices.ContainsFunc(p.Sides[:], func(s *desk.Row) bool { return s != nil && s.Origin != nil }) {
-			templ_7745c5c3_Err = p.row("From", func(s *desk.Row, _ review.Words) templ.Component { return Plain(originLine(s.Origin)) }).Render(ctx, templ_7745c5c3_Buffer)
+		if slices.ContainsFunc(p.Sides[:], func(s *readmodel.Row) bool { return s != nil && s.Origin != nil }) {
+			templ_7745c5c3_Err = p.row("From", func(s *readmodel.Row, _ review.Words) templ.Component { return Plain(originLine(s.Origin)) }).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -451,7 +451,7 @@ func (p Conflict) sides() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.row("Lineage", func(s *desk.Row, _ review.Words) templ.Component { return Plain(agreement(s.Claim)) }).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.row("Lineage", func(s *readmodel.Row, _ review.Words) templ.Component { return Plain(agreement(s.Claim)) }).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -483,7 +483,7 @@ func scrollable(text string) templ.Attributes {
 	return choose(len(text) > 120, templ.Attributes{"tabindex": "0"}, nil)
 }
 
-func statementCell(side *desk.Row, rival review.Words) templ.Component {
+func statementCell(side *readmodel.Row, rival review.Words) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -546,7 +546,7 @@ func statementCell(side *desk.Row, rival review.Words) templ.Component {
 	})
 }
 
-func (p Conflict) observationCell(side *desk.Row, _ review.Words) templ.Component {
+func (p Conflict) observationCell(side *readmodel.Row, _ review.Words) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -587,7 +587,7 @@ func (p Conflict) observationCell(side *desk.Row, _ review.Words) templ.Componen
 	})
 }
 
-func (p Conflict) reachCell(side *desk.Row, _ review.Words) templ.Component {
+func (p Conflict) reachCell(side *readmodel.Row, _ review.Words) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -133,7 +133,7 @@ func (p Claim) rail() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.can(review.ActionApprove) || len(p.verdicts()) > 0 {
+		if p.can(review.ActionApprove) || len(p.actionButtons()) > 0 {
 			templ_7745c5c3_Err = p.decision(p.Named(decisionForm)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -387,11 +387,11 @@ func (p Claim) decision(form Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div class=\"verdicts\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div class=\"actions\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, v := range p.verdicts() {
+		for _, v := range p.actionButtons() {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()

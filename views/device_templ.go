@@ -92,7 +92,7 @@ func (f Frame) DevicePage() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.Door("Log in a terminal").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.SignInPage("Log in a terminal").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -136,7 +136,7 @@ func (f Frame) DeviceApproved() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.Door("Approved").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.SignInPage("Approved").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -287,8 +287,8 @@ func (f Frame) Layout(title string) templ.Component {
 	})
 }
 
-// Door is the frame of a page that needs no sign-in: one card.
-func (f Frame) Door(title string) templ.Component {
+// SignInPage is the frame of a page that needs no sign-in: one card.
+func (f Frame) SignInPage(title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -318,7 +318,7 @@ func (f Frame) Door(title string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div class=\"door\"><header>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div class=\"signin\"><header>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -569,7 +569,7 @@ func (t *Toast) view() templ.Component {
 var keyHelp = [][2]string{
 	{"j", "Next item"}, {"k", "Previous item"}, {"a", "Approve"}, {"r", "Reject, or open the revoke form"},
 	{"s", "Choose the scope, with the arrow keys"}, {"d", "Dismiss: true, but of no use"}, {"t", "Keep: still true"},
-	{"e", "Reword"}, {"h", "Snooze"}, {"x", "Tick a row; a verdict's key and Enter decide all ticked"}, {"u", "Undo the last decision"},
+	{"e", "Reword"}, {"h", "Snooze"}, {"x", "Tick a row; a decision's key and Enter decide all ticked"}, {"u", "Undo the last decision"},
 	{"1–7", "Choose a conflict's outcome; Enter resolves it"}, {"/", "Search the library"},
 	{"Ctrl+Enter", "Submit the form you are typing in"}, {"Esc", "Leave a field"},
 }

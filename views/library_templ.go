@@ -13,15 +13,15 @@ import (
 	"slices"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Library searches everything that the viewer may read.
 type Library struct {
 	Frame
-	Claims desk.Page[desk.Row]
+	Claims readmodel.Page[readmodel.Row]
 	// Commits are those that the search names.
-	Commits []desk.Commit
+	Commits []readmodel.Commit
 	Agents  []string
 }
 
@@ -33,7 +33,7 @@ var scopeChoices = []Choice{
 }
 
 func (f Frame) visibleTeams() []*review.Team {
-	return slices.DeleteFunc(f.Dir.AllTeams(), func(t *review.Team) bool { return !desk.MaySeeTeam(f.Viewer, t.ID) })
+	return slices.DeleteFunc(f.Dir.AllTeams(), func(t *review.Team) bool { return !readmodel.MaySeeTeam(f.Viewer, t.ID) })
 }
 
 func (p Library) narrowed() bool {
@@ -346,7 +346,7 @@ func (p Library) results() templ.Component {
 
 // ClaimList is a page of claims, paged by the URL parameter param. Its children
 // stand in when there are none.
-func (f Frame) ClaimList(param string, list desk.Page[desk.Row]) templ.Component {
+func (f Frame) ClaimList(param string, list readmodel.Page[readmodel.Row]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -461,7 +461,7 @@ func (f Frame) ClaimList(param string, list desk.Page[desk.Row]) templ.Component
 }
 
 // SubjectPage lists all that was ever claimed about one subject.
-func (f Frame) SubjectPage(name string, claims desk.Page[desk.Row]) templ.Component {
+func (f Frame) SubjectPage(name string, claims readmodel.Page[readmodel.Row]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 func (p SignIn) mailedLink() templ.Component {
@@ -93,9 +93,9 @@ func (f Frame) LinkMailedPage(next string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var4 string
-			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(Span(desk.MailedLinkLife))
+			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(Span(readmodel.MailedLinkLife))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `mail.templ`, Line: 23, Col: 118}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `mail.templ`, Line: 23, Col: 123}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -120,7 +120,7 @@ func (f Frame) LinkMailedPage(next string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.Door("Check your mail").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.SignInPage("Check your mail").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -201,7 +201,7 @@ func (f Frame) UnsubscribePage(team *review.Team, done bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.Door(choose(done, "You are unsubscribed", "Stop the weekly digest?")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.SignInPage(choose(done, "You are unsubscribed", "Stop the weekly digest?")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -286,11 +286,11 @@ func (p Me) mail() templ.Component {
 	})
 }
 
-func (f Frame) mailMark(m desk.Mail) mark {
+func (f Frame) mailMark(m readmodel.Mail) mark {
 	switch {
-	case m.State == desk.MailSent:
+	case m.State == readmodel.MailSent:
 		return mark{Good, "met", "Sent"}
-	case m.State == desk.MailFailed:
+	case m.State == readmodel.MailFailed:
 		return mark{Bad, "unmet", "Failed"}
 	case m.Fault != "":
 		return mark{Warn, "warn", "Retrying"}
@@ -299,7 +299,7 @@ func (f Frame) mailMark(m desk.Mail) mark {
 }
 
 // OutboxPage shows where mail goes, and what became of it.
-func (f Frame) OutboxPage(route desk.MailRoute, status desk.MailStatus) templ.Component {
+func (f Frame) OutboxPage(route readmodel.MailRoute, status readmodel.MailStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -515,7 +515,7 @@ func (f Frame) OutboxPage(route desk.MailRoute, status desk.MailStatus) templ.Co
 	})
 }
 
-func (f Frame) outboxRow(m desk.Mail) templ.Component {
+func (f Frame) outboxRow(m readmodel.Mail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -628,7 +628,7 @@ func (f Frame) outboxRow(m desk.Mail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if m.State == desk.MailQueued && m.DueAt.After(f.Now) {
+		if m.State == readmodel.MailQueued && m.DueAt.After(f.Now) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "<span>next attempt in ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -11,17 +11,17 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Me is the viewer's own page.
 type Me struct {
 	Frame
-	Retractions desk.Page[desk.Retraction]
-	Private     desk.Page[desk.Row]
-	Sessions    desk.Page[review.Session]
-	Tokens      desk.Page[review.Token]
-	Mail        desk.MailSettings
+	Retractions readmodel.Page[readmodel.Retraction]
+	Private     readmodel.Page[readmodel.Row]
+	Sessions    readmodel.Page[review.Session]
+	Tokens      readmodel.Page[review.Token]
+	Mail        readmodel.MailSettings
 }
 
 // Page draws the page.
@@ -344,7 +344,7 @@ func (p Me) retractions() templ.Component {
 	})
 }
 
-func (p Me) retraction(r desk.Retraction) templ.Component {
+func (p Me) retraction(r readmodel.Retraction) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -453,7 +453,7 @@ func (p Me) retraction(r desk.Retraction) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tellingMark(s.Telling).badge().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = noticeMark(s.NoticeStatus).badge().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

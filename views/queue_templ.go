@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 const bulkForm = "bulk"
@@ -22,7 +22,7 @@ const bulkForm = "bulk"
 // Queue lists what awaits the viewer, beside the selected item.
 type Queue struct {
 	Frame
-	desk.Queue
+	readmodel.Queue
 	// Selected is the key of the item in Detail. Opened is set if the URL names it.
 	Selected string
 	Opened   bool
@@ -41,7 +41,7 @@ func (p Queue) At(item string) string {
 
 // Neighbour is the item to open once the selected one is decided.
 func (p Queue) Neighbour() string {
-	at := slices.IndexFunc(p.Rows, func(item desk.Item) bool { return item.Key == p.Selected })
+	at := slices.IndexFunc(p.Rows, func(item readmodel.Item) bool { return item.Key == p.Selected })
 	switch {
 	case at+1 < len(p.Rows):
 		return p.Rows[at+1].Key
@@ -55,16 +55,16 @@ func (p Queue) fresh(pairs ...string) string {
 	return Link(p.URL, append([]string{"item", "", "from", "", "lines", "", "asof", "", "page", ""}, pairs...)...)
 }
 
-// QueueCount writes a count of items, which past desk.MostCounted is not exact.
+// QueueCount writes a count of items, which past readmodel.MostCounted is not exact.
 func QueueCount(n int) string {
-	return Number(min(n, desk.MostCounted)) + choose(n >= desk.MostCounted, "+", "")
+	return Number(min(n, readmodel.MostCounted)) + choose(n >= readmodel.MostCounted, "+", "")
 }
 
 func (p Queue) tabs() []Tab {
 	var tabs []Tab
 	for _, t := range []Choice{{Value: "needs", Label: "Needs you"}, {Value: "unreviewed", Label: "Unreviewed"}, {Value: "snoozed", Label: "Snoozed"}} {
-		tab := desk.Tab(t.Value)
-		if tab != desk.Snoozed || p.Counts[tab] > 0 || p.Tab == tab {
+		tab := readmodel.Tab(t.Value)
+		if tab != readmodel.Snoozed || p.Counts[tab] > 0 || p.Tab == tab {
 			tabs = append(tabs, Tab{Label: t.Label, URL: p.fresh("tab", t.Value, "reason", ""), Count: QueueCount(p.Counts[tab]), Current: p.Tab == tab})
 		}
 	}
@@ -83,11 +83,11 @@ func (f Frame) governed() []*review.Team {
 }
 
 func (f Frame) visibleRepos() []*review.Repo {
-	return slices.DeleteFunc(f.Dir.AllRepos(), func(r *review.Repo) bool { return !desk.MaySeeRepo(f.Viewer, r) })
+	return slices.DeleteFunc(f.Dir.AllRepos(), func(r *review.Repo) bool { return !readmodel.MaySeeRepo(f.Viewer, r) })
 }
 
 func (f Frame) colleagues() []*review.Person {
-	return slices.DeleteFunc(f.Dir.AllPeople(), func(p *review.Person) bool { return !desk.MaySeePerson(f.Viewer, p) })
+	return slices.DeleteFunc(f.Dir.AllPeople(), func(p *review.Person) bool { return !readmodel.MaySeePerson(f.Viewer, p) })
 }
 
 // Page draws the queue.
@@ -503,7 +503,7 @@ func (p Queue) rows() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		fold := slices.IndexFunc(append(slices.Clone(p.Rows), desk.Item{Folded: true}), func(item desk.Item) bool { return item.Folded })
+		fold := slices.IndexFunc(append(slices.Clone(p.Rows), readmodel.Item{Folded: true}), func(item readmodel.Item) bool { return item.Folded })
 		if len(p.Rows) == 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<div class=\"phone-only\">")
 			if templ_7745c5c3_Err != nil {
@@ -527,7 +527,7 @@ func (p Queue) rows() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Number > 1 || slices.ContainsFunc(folded, func(item desk.Item) bool { return item.Key == p.Selected }) {
+			if p.Number > 1 || slices.ContainsFunc(folded, func(item readmodel.Item) bool { return item.Key == p.Selected }) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, " open")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -551,9 +551,9 @@ func (p Queue) rows() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var17 string
-			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(Number(desk.LowReach))
+			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(Number(readmodel.LowReach))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `queue.templ`, Line: 173, Col: 57}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `queue.templ`, Line: 173, Col: 62}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 			if templ_7745c5c3_Err != nil {
@@ -580,7 +580,7 @@ func (p Queue) rows() templ.Component {
 	})
 }
 
-func (p Queue) items(items []desk.Item) templ.Component {
+func (p Queue) items(items []readmodel.Item) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -617,7 +617,7 @@ func (p Queue) items(items []desk.Item) templ.Component {
 	})
 }
 
-func (p Queue) item(item desk.Item) templ.Component {
+func (p Queue) item(item readmodel.Item) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -634,7 +634,7 @@ func (p Queue) item(item desk.Item) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		kind, _ := desk.SplitKey(item.Key)
+		kind, _ := readmodel.SplitKey(item.Key)
 		href := p.At(item.Key)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, "<li class=\"item\">")
 		if templ_7745c5c3_Err != nil {
@@ -1008,7 +1008,7 @@ func bulkButtons(form Form, which templ.Component, keep bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<div class=\"verdicts\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<div class=\"actions\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1235,7 +1235,7 @@ func (p Queue) nothing() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case p.Tab != desk.Unreviewed && p.Counts[desk.Unreviewed] > 0:
+		case p.Tab != readmodel.Unreviewed && p.Counts[readmodel.Unreviewed] > 0:
 			templ_7745c5c3_Var48 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -1267,11 +1267,11 @@ func (p Queue) nothing() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Empty("met", choose(p.Tab == desk.Snoozed, "Nothing is snoozed", "Nothing needs you")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var48), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Empty("met", choose(p.Tab == readmodel.Snoozed, "Nothing is snoozed", "Nothing needs you")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var48), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case p.Tab != desk.NeedsYou && p.Counts[desk.NeedsYou] > 0:
+		case p.Tab != readmodel.NeedsYou && p.Counts[readmodel.NeedsYou] > 0:
 			templ_7745c5c3_Var50 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -9,10 +9,10 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "hearsay/review/desk"
+import "hearsay/review/readmodel"
 
 // MoveTitle says in one sentence what a move or a merge is.
-func MoveTitle(m *desk.RepoMove) string {
+func MoveTitle(m *readmodel.RepoMove) string {
 	if m.Into != nil {
 		return m.Repo.Key + " is a repository of its own. This merges it into " + m.Into.Key + "."
 	}
@@ -20,7 +20,7 @@ func MoveTitle(m *desk.RepoMove) string {
 }
 
 // MoveEffects lists what a move or a merge changes, a sentence each.
-func MoveEffects(m *desk.RepoMove) []string {
+func MoveEffects(m *readmodel.RepoMove) []string {
 	effects := []string{Count(m.Moving, "live claim") + " and " + Count(m.Sessions, "session") + " go with it."}
 	if m.To.ID != m.From.ID && m.To.ID != 0 {
 		effects = append(effects, "The owners of "+m.To.Slug+" review its claims from now on.")
@@ -42,7 +42,7 @@ func MoveEffects(m *desk.RepoMove) []string {
 
 // ConfirmMove asks before a repository is moved or merged. It sends the page's
 // form again, with "confirm" added.
-func (f Frame) ConfirmMove(m *desk.RepoMove, back string) templ.Component {
+func (f Frame) ConfirmMove(m *readmodel.RepoMove, back string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -11,13 +11,13 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Session shows what one conversation was given and what it wrote.
 type Session struct {
 	Frame
-	desk.Activity
+	readmodel.Activity
 }
 
 func ancestryWords(s *review.Session) string {
@@ -48,9 +48,9 @@ func channelWords(c review.Channel) string {
 	return "Shown in the answer to its " + string(c)
 }
 
-func moveWords(m desk.Move) string {
+func moveWords(m readmodel.Move) string {
 	switch {
-	case m.Via == desk.ViaRestated:
+	case m.Via == readmodel.ViaRestated:
 		return "Wrote what had been found wrong"
 	case m.Via != review.ViaGiven:
 		return sentence(m.Via)
@@ -602,7 +602,7 @@ func (p Session) facts() templ.Component {
 	})
 }
 
-func (p Session) move(m desk.Move) templ.Component {
+func (p Session) move(m readmodel.Move) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

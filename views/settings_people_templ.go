@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Settings is the frame of a settings page.
@@ -87,8 +87,8 @@ func PersonURL(person review.PersonID) string { return "/settings/people/" + id(
 // People lists everyone whom the viewer works with.
 type People struct {
 	Frame
-	People    desk.Page[*review.Person]
-	LastCalls map[review.PersonID]desk.LastCall
+	People    readmodel.Page[*review.Person]
+	LastCalls map[review.PersonID]readmodel.LastCall
 }
 
 var roleChoices = named([]review.Role{review.RoleMember, review.RoleOwner})
@@ -241,7 +241,7 @@ func (f Frame) personCell(person *review.Person) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if desk.MayOpenPerson(f.Viewer, person) {
+		if readmodel.MayOpenPerson(f.Viewer, person) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -562,7 +562,7 @@ func (p People) service(form Form) templ.Component {
 type Person struct {
 	Frame
 	Person *review.Person
-	Tokens desk.Page[review.Token]
+	Tokens readmodel.Page[review.Token]
 	// Issuers lists the identity providers that the person is known to.
 	Issuers []string
 }

@@ -11,14 +11,14 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // RepoURL is the path of a repository's settings.
 func RepoURL(repo review.RepoID) string { return "/settings/repos/" + id(repo) }
 
 // ReposPage lists the repositories that the viewer may see, unassigned ones first.
-func (f Frame) ReposPage(repos desk.Page[*review.Repo]) templ.Component {
+func (f Frame) ReposPage(repos readmodel.Page[*review.Repo]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // TeamURL is the path of a team's settings.
@@ -33,7 +33,7 @@ func labels(people []*review.Person) string {
 }
 
 // TeamsPage lists the viewer's teams, or for an admin all of them.
-func (f Frame) TeamsPage(teams desk.Page[*review.Team]) templ.Component {
+func (f Frame) TeamsPage(teams readmodel.Page[*review.Team]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -271,9 +271,9 @@ func (f Frame) TeamsPage(teams desk.Page[*review.Team]) templ.Component {
 type Team struct {
 	Frame
 	Team    *review.Team
-	Members desk.Page[*review.Person]
+	Members readmodel.Page[*review.Person]
 	// Rules map the identity provider's groups. SSO is set if there is one.
-	Rules []desk.GroupRule
+	Rules []readmodel.GroupRule
 	SSO   bool
 }
 

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // TokenURL is the path of a token's page.
@@ -28,7 +28,7 @@ func (f Frame) tokenEnded(t review.Token) string {
 }
 
 // tokenList has buttons to revoke if managed, and names each token's person with holders.
-func (f Frame) tokenList(param string, tokens desk.Page[review.Token], managed, holders bool) templ.Component {
+func (f Frame) tokenList(param string, tokens readmodel.Page[review.Token], managed, holders bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -319,7 +319,7 @@ func (f Frame) tokenForm(action string, holder *review.Person) templ.Component {
 }
 
 // TokensPage lists the tokens that the viewer manages.
-func (f Frame) TokensPage(tokens desk.Page[review.Token]) templ.Component {
+func (f Frame) TokensPage(tokens readmodel.Page[review.Token]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -418,7 +418,7 @@ func (f Frame) TokenPage(t review.Token, managed bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.tokenList("page", desk.Page[review.Token]{Rows: []review.Token{t}}, managed, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.tokenList("page", readmodel.Page[review.Token]{Rows: []review.Token{t}}, managed, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -14,20 +14,20 @@ import (
 	"slices"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 // Trace shows everything that was exposed to a claim.
 type Trace struct {
 	Frame
-	desk.Spread
+	readmodel.TracePage
 }
 
 // byDeveloper groups the page's sessions by person, nearest first.
-func (p Trace) byDeveloper() [][]desk.Exposed {
-	var groups [][]desk.Exposed
+func (p Trace) byDeveloper() [][]readmodel.Exposed {
+	var groups [][]readmodel.Exposed
 	for _, s := range p.Sessions.Rows {
-		at := slices.IndexFunc(groups, func(g []desk.Exposed) bool { return g[0].Who.Person == s.Who.Person })
+		at := slices.IndexFunc(groups, func(g []readmodel.Exposed) bool { return g[0].Who.Person == s.Who.Person })
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
@@ -36,11 +36,11 @@ func (p Trace) byDeveloper() [][]desk.Exposed {
 	return groups
 }
 
-func tellingMark(t desk.Telling) mark {
-	if t == desk.Pending {
+func noticeMark(t readmodel.NoticeStatus) mark {
+	if t == readmodel.Pending {
 		return mark{Warn, "clock", "Pending"}
 	}
-	return mark{Good, "met", choose(t == desk.Acknowledged, "Delivered, acknowledged", "Delivered")}
+	return mark{Good, "met", choose(t == readmodel.Acknowledged, "Delivered, acknowledged", "Delivered")}
 }
 
 // Page draws the trace.
@@ -872,7 +872,7 @@ func (f Frame) whereabouts(s *review.Session) string {
 	return cmp.Or(f.repoName(s.Repo), "no repository") + choose(s.Branch == "", "", " on "+s.Branch)
 }
 
-func (p Trace) session(s desk.Exposed) templ.Component {
+func (p Trace) session(s readmodel.Exposed) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -969,8 +969,8 @@ func (p Trace) session(s desk.Exposed) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s.Telling != desk.Untold {
-			templ_7745c5c3_Err = tellingMark(s.Telling).badge().Render(ctx, templ_7745c5c3_Buffer)
+		if s.NoticeStatus != readmodel.Untold {
+			templ_7745c5c3_Err = noticeMark(s.NoticeStatus).badge().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -10,6 +10,7 @@ import (
 	"hearsay/e2e/rig"
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
@@ -76,12 +77,12 @@ func aConflict(w *world) string {
 }
 
 func aNewcomer(w *world) string {
-	return text(must(w.store.AddPerson(w.t.Context(), review.Operator(), store.NewPerson{Email: w.word() + "@example.com", Team: w.billing})).ID)
+	return text(must(w.store.Accounts.AddPerson(w.t.Context(), review.Operator(), account.NewPerson{Email: w.word() + "@example.com", Team: w.billing})).ID)
 }
 
 func aServiceAccount(w *world) string {
-	n := store.NewPerson{Email: w.word() + "@example.com", Team: w.billing, Service: true, Sponsor: "author@example.com"}
-	return text(must(w.store.AddPerson(w.t.Context(), review.Operator(), n)).ID)
+	n := account.NewPerson{Email: w.word() + "@example.com", Team: w.billing, Service: true, Sponsor: "author@example.com"}
+	return text(must(w.store.Accounts.AddPerson(w.t.Context(), review.Operator(), n)).ID)
 }
 
 func anItem(pairs ...string) attempt {
@@ -176,7 +177,7 @@ var access = map[string]struct {
 	"GET /device": {nil, page(200, 200, 200, 200)},
 	"POST /device": {func(w *world, _ string) (string, url.Values) {
 		verifier := w.word()
-		if _, _, err := w.store.CollectLogin(w.t.Context(), verifier); err != nil {
+		if _, _, err := w.store.Accounts.CollectLogin(w.t.Context(), verifier); err != nil {
 			w.t.Fatal(err)
 		}
 		return "none", rig.Form("code", string(review.LoginCodeOf(verifier)), "agent", "cli")

@@ -10,7 +10,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/brief"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/views"
 )
@@ -39,14 +39,14 @@ func (s *Server) claimPage(r *request) error {
 
 // claim loads a claim's page, previewing the scope in the form if one came back.
 func (s *Server) claim(r *request, id review.ClaimID, back views.Return) (views.Claim, error) {
-	d, err := s.store.Dossier(r.ctx, r.Viewer.ID, id, desk.DossierQuery{
+	d, err := s.store.Reports.ClaimDetail(r.ctx, r.Viewer.ID, id, readmodel.ClaimDetailQuery{
 		Confirmations: r.page("confirmations"), History: r.page("history"), Impact: r.Param("impact") != "",
 	})
 	if err != nil {
 		return views.Claim{}, err
 	}
 	r.refreshScope(d)
-	p := views.Claim{Frame: r.Frame, Return: back, Dossier: d, Actions: r.Dir.Actions(r.Viewer, d.Claim, r.Now)}
+	p := views.Claim{Frame: r.Frame, Return: back, ClaimDetail: d, Actions: r.Dir.Actions(r.Viewer, d.Claim, r.Now)}
 	switch {
 	case slices.Contains(p.Actions, review.ActionApprove):
 		p.Gate, err = s.gate(r, d.Claim, r.Named(views.FormOf(review.ActionApprove)).Values, 0)
@@ -59,7 +59,7 @@ func (s *Server) claim(r *request, id review.ClaimID, back views.Return) (views.
 // gate previews approving a claim as a form has it. What cannot be read from
 // the form is reported, and the rest is still previewed.
 func (s *Server) gate(r *request, c *review.Claim, form url.Values, sessionPage int) (views.Gate, error) {
-	v, fault := readVerdict(form)
+	v, fault := readDecision(form)
 	v.Action = review.ActionApprove
 	var next *review.Claim
 	if fault = review.FirstError(fault, v.Clean()); fault == nil {
@@ -67,7 +67,7 @@ func (s *Server) gate(r *request, c *review.Claim, form url.Values, sessionPage 
 	}
 	for _, scope := range []review.Scope{v.Scope, ""} {
 		if next == nil {
-			next, _ = r.Dir.Proposed(r.Viewer, c, review.Verdict{Action: v.Action, Scope: scope}, r.Now) // The default scope cannot fail.
+			next, _ = r.Dir.Proposed(r.Viewer, c, review.DecisionInput{Action: v.Action, Scope: scope}, r.Now) // The default scope cannot fail.
 		}
 	}
 	gate, err := s.describe(r, c, next, sessionPage)
@@ -77,11 +77,11 @@ func (s *Server) gate(r *request, c *review.Claim, form url.Values, sessionPage 
 }
 
 func (s *Server) describe(r *request, c, next *review.Claim, sessionPage int) (views.Gate, error) {
-	audience, err := s.store.Audience(r.ctx, r.Viewer.ID, c, next, sessionPage)
+	audience, err := s.store.Reports.Audience(r.ctx, r.Viewer.ID, c, next, sessionPage)
 	if err != nil {
 		return views.Gate{}, err
 	}
-	text := brief.Page{Directory: r.Dir, Now: r.Now, Checkups: audience.Checkups}.Claim(next, next.FlagsFor(nil), nil)
+	text := brief.Page{Directory: r.Dir, Now: r.Now, CheckRuns: audience.CheckRuns}.Claim(next, next.FlagsFor(nil), nil)
 	return views.Gate{Audience: audience, Brief: strings.TrimSpace(text)}, nil
 }
 
@@ -108,7 +108,7 @@ func (s *Server) audiencePage(r *request) error {
 
 func (s *Server) decide(r *request) error {
 	id := r.claimID()
-	v, err := readVerdict(r.form)
+	v, err := readDecision(r.form)
 	if v.Action == actionPreview {
 		return s.preview(r)
 	}
@@ -200,7 +200,7 @@ func (s *Server) erase(r *request, id review.ClaimID) error {
 }
 
 func (s *Server) conflictPage(r *request) error {
-	dispute, err := s.store.Dispute(r.ctx, r.Viewer.ID, review.ConflictID(r.c.Param("id")))
+	dispute, err := s.store.Reports.Dispute(r.ctx, r.Viewer.ID, review.ConflictID(r.c.Param("id")))
 	if err != nil {
 		return err
 	}
@@ -213,7 +213,7 @@ func (s *Server) resolve(r *request) error {
 		Resolution: review.Resolution(r.field("outcome")), Reason: r.field("reason"),
 		VersionA: number[int](r.field("version_a")), VersionB: number[int](r.field("version_b")),
 	}
-	dispute, err := s.store.Dispute(r.ctx, r.Viewer.ID, id)
+	dispute, err := s.store.Reports.Dispute(r.ctx, r.Viewer.ID, id)
 	if err == nil && settlement.Resolution == review.ResolveScoped {
 		settlement.BoundsA, settlement.BoundsB = readSide(r.form, "_a", dispute.Sides[0]), readSide(r.form, "_b", dispute.Sides[1])
 	}

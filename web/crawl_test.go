@@ -7,7 +7,7 @@ import (
 
 	"hearsay/e2e/rig"
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 	"hearsay/web/auth"
 	"hearsay/web/wire"
@@ -36,17 +36,17 @@ func (w *world) entangle() []string {
 	author.Recall(session, "deploy port "+secret+" "+hush)
 	derived := author.Write(map[string]any{"session": session, "text": "Point the " + secret + " proxy there", "based_on": []review.ClaimID{shared}}).Claim.ID
 	author.Write(map[string]any{"session": session, "text": "My " + hush + " notes on it", "scope": "private"})
-	clash := w.write("member", "text", "The "+secret+" deploys on 443", "subject", "deploy", "property", "port", "value", "443", "evidence", evidence)
+	contradiction := w.write("member", "text", "The "+secret+" deploys on 443", "subject", "deploy", "property", "port", "value", "443", "evidence", evidence)
 	author.Call(http.MethodPost, "/imports", wire.ImportRequest{
 		Call: wire.Call{Session: session}, Path: secret + ".md", Claims: []wire.ClaimBody{{Text: "Feed the " + secret + " daily"}},
 	}).Want(http.StatusCreated)
 	w.signIn("owner").Decide(own.ID, "revoke", "reason", secret, "correction", "The "+secret+" cache is cold").Want(http.StatusSeeOther)
 
-	conflict := clash.Conflicts[0].ID
+	conflict := contradiction.Conflicts[0].ID
 	starts := []string{"/", "/claims?q=cache+port+daily+diary", "/subjects?name=cache", "/subjects?name=deploy", "/settings/audit?show=all",
 		"/claims?author=author@example.com", "/queue?team=billing", views.ConflictURL(conflict), "/queue?item=conflict:" + string(conflict),
 		views.SessionURL(w.load(derived).Session), views.SessionURL(private.Session), "/queue?item=followup:" + string(own.ID)}
-	for _, id := range []review.ClaimID{own.ID, private.ID, derived, clash.Claim.ID, shared} {
+	for _, id := range []review.ClaimID{own.ID, private.ID, derived, contradiction.Claim.ID, shared} {
 		path := views.ClaimURL(id)
 		starts = append(starts, path, path+"/trace", path+"/audience?scope=org", "/claims?q="+string(id), "/queue?item=claim:"+string(id))
 	}
@@ -88,7 +88,7 @@ func TestCrawlFindsNoOtherTeamsTextAndChangesNothing(t *testing.T) {
 	starts := w.entangle()
 	rival, admin, author := w.signIn("rival"), w.signIn("admin"), w.signIn("author")
 	// Every write, of any kind, advances the sequence.
-	sequence := func() review.Seq { return must(w.store.Queue(t.Context(), 0, desk.QueueQuery{})).Seen }
+	sequence := func() review.Seq { return must(w.store.Reports.Queue(t.Context(), 0, readmodel.QueueQuery{})).Seen }
 	before := sequence()
 
 	theirs, admins, authors := crawl(t, rival, starts), crawl(t, admin, starts), crawl(t, author, starts)

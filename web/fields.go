@@ -8,21 +8,21 @@ import (
 	"time"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
-// readVerdict reads the fields of a decision. With an error, it still holds
+// readDecision reads the fields of a decision. With an error, it still holds
 // every field that could be read.
-func readVerdict(form url.Values) (review.Verdict, error) {
+func readDecision(form url.Values) (review.DecisionInput, error) {
 	get := func(name string) string { return strings.TrimSpace(form.Get(name)) }
-	v := review.Verdict{
+	v := review.DecisionInput{
 		Action: review.Action(get("action")), Version: number[int](get("version")), Reason: get("reason"),
 		Scope: review.Scope(get("scope")), Owner: get("owner"), NoExpiry: get("no_expiry") != "",
 		Correction: get("correction"), CorrectionValue: get("correction_value"), Text: get("text"), Edits: readEdits(form),
 		Confirmation:   number[review.Seq](get("confirmation")),
 		KeepCorrection: get("keep_correction") != "",
 	}
-	// These share the form with approving, and are no part of another verdict.
+	// These share the form with approving, and are no part of another decision.
 	switch v.Action {
 	case review.ActionReject, review.ActionDismiss, review.ActionKeep, review.ActionRelease, review.ActionMerge:
 		return v, nil
@@ -75,7 +75,7 @@ func scopeFields(query url.Values) url.Values {
 }
 
 // readSide reads the paths that a conflict's form gives one side.
-func readSide(form url.Values, suffix string, side *desk.Row) *review.Bounds {
+func readSide(form url.Values, suffix string, side *readmodel.Row) *review.Bounds {
 	if side == nil || !form.Has("paths"+suffix) && !form.Has("except_paths"+suffix) {
 		return nil
 	}

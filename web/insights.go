@@ -11,45 +11,45 @@ import (
 	"time"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/views/insight"
 )
 
 const (
 	defaultWeeks = 13
-	// A ledger that took longer than slowLedger to count is reused for ledgerLife.
-	slowLedger = 500 * time.Millisecond
-	ledgerLife = 5 * time.Minute
-	csvChunk   = 2000
+	// Stats that took longer than slowStats to count are reused for statsLife.
+	slowStats = 500 * time.Millisecond
+	statsLife = 5 * time.Minute
+	csvChunk  = 2000
 )
 
-// ledgers counts one ledger at a time, so that Insights cannot crowd out
+// stats counts one set at a time, so that Insights cannot crowd out
 // recalls, and keeps the last few that were slow.
-type ledgers struct {
+type stats struct {
 	mu   sync.Mutex
-	kept []keptLedger
+	kept []cachedStats
 }
 
-type keptLedger struct {
+type cachedStats struct {
 	key string
-	*desk.Ledger
+	*readmodel.Stats
 }
 
-func (ls *ledgers) get(ctx context.Context, db *store.Store, teams []review.TeamID, weeks int) (*desk.Ledger, error) {
+func (cache *stats) get(ctx context.Context, db *store.Store, teams []review.TeamID, weeks int) (*readmodel.Stats, error) {
 	const most = 4
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
 	key, started := fmt.Sprint(teams, weeks), time.Now()
-	ls.kept = slices.DeleteFunc(ls.kept, func(k keptLedger) bool { return db.Now().Sub(k.To) > ledgerLife })
-	if i := slices.IndexFunc(ls.kept, func(k keptLedger) bool { return k.key == key }); i >= 0 {
-		return ls.kept[i].Ledger, nil
+	cache.kept = slices.DeleteFunc(cache.kept, func(k cachedStats) bool { return db.Now().Sub(k.To) > statsLife })
+	if i := slices.IndexFunc(cache.kept, func(k cachedStats) bool { return k.key == key }); i >= 0 {
+		return cache.kept[i].Stats, nil
 	}
-	ledger, err := db.Ledger(ctx, teams, weeks)
-	if err == nil && time.Since(started) > slowLedger {
-		ls.kept = append(slices.Delete(ls.kept, 0, max(0, len(ls.kept)-most+1)), keptLedger{key, ledger})
+	counted, err := db.Reports.Stats(ctx, teams, weeks)
+	if err == nil && time.Since(started) > slowStats {
+		cache.kept = append(slices.Delete(cache.kept, 0, max(0, len(cache.kept)-most+1)), cachedStats{key, counted})
 	}
-	return ledger, err
+	return counted, err
 }
 
 // chosenTeams lists the viewer's teams, or the one of them that the URL names.
@@ -80,12 +80,12 @@ func (s *Server) measures(r *request) (insight.Page, []insight.Measure, error) {
 	for i, t := range teams {
 		ids[i] = t.ID
 	}
-	ledger, err := s.ledgers.get(r.ctx, s.store, ids, p.Weeks)
+	counted, err := s.stats.get(r.ctx, s.store, ids, p.Weeks)
 	if err != nil {
 		return p, nil, err
 	}
-	p.CountedAt = ledger.To
-	return p, insight.All(ledger), nil
+	p.CountedAt = counted.To
+	return p, insight.All(counted), nil
 }
 
 func chartedClaims(measures ...insight.Measure) (ids []review.ClaimID) {
@@ -100,7 +100,7 @@ func chartedClaims(measures ...insight.Measure) (ids []review.ClaimID) {
 func (s *Server) insightsPage(r *request) error {
 	p, measures, err := s.measures(r)
 	if err == nil {
-		p.Claims, err = s.store.ReadableClaims(r.ctx, r.Viewer.ID, chartedClaims(measures...))
+		p.Claims, err = s.store.Reports.ReadableClaims(r.ctx, r.Viewer.ID, chartedClaims(measures...))
 	}
 	if err != nil {
 		return err
@@ -122,8 +122,8 @@ func (s *Server) measurePage(r *request) error {
 	if asCSV {
 		return s.sendSheet(r, m)
 	}
-	rows := desk.Cut(m.Rows(), r.page("page"))
-	if p.Claims, err = s.store.ReadableClaims(r.ctx, r.Viewer.ID, append(chartedClaims(m), insight.ClaimIDs(rows.Rows)...)); err != nil {
+	rows := readmodel.Cut(m.Rows(), r.page("page"))
+	if p.Claims, err = s.store.Reports.ReadableClaims(r.ctx, r.Viewer.ID, append(chartedClaims(m), insight.ClaimIDs(rows.Rows)...)); err != nil {
 		return err
 	}
 	return r.render(p.Rows(m, rows))
@@ -134,7 +134,7 @@ func (s *Server) sendSheet(r *request, m insight.Measure) error {
 	var file bytes.Buffer
 	sheet, err := insight.NewSheet(&file, m)
 	for rows := range slices.Chunk(m.Rows(), csvChunk) {
-		claims, failure := s.store.ReadableClaims(r.ctx, r.Viewer.ID, insight.ClaimIDs(rows))
+		claims, failure := s.store.Reports.ReadableClaims(r.ctx, r.Viewer.ID, insight.ClaimIDs(rows))
 		if err = review.FirstError(err, failure, sheet.Add(rows, claims)); err != nil {
 			break
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/views"
 )
@@ -13,12 +13,12 @@ import (
 func (s *Server) libraryPage(r *request) error {
 	p, text := views.Library{Frame: r.Frame}, r.Param("q")
 	var errs [3]error
-	p.Claims, errs[0] = s.store.Library(r.ctx, r.Viewer.ID, desk.LibraryQuery{
+	p.Claims, errs[0] = s.store.Reports.Library(r.ctx, r.Viewer.ID, readmodel.LibraryQuery{
 		Filter: r.filter(), Text: text, Page: r.page("page"),
 		State: review.State(r.Param("state")), Kind: review.Kind(r.Param("kind")), Scope: review.Scope(r.Param("scope")),
 	})
-	p.Commits, errs[1] = s.store.Commits(r.ctx, r.Viewer.ID, text)
-	p.Agents, errs[2] = s.store.Agents(r.ctx, r.Viewer.ID)
+	p.Commits, errs[1] = s.store.Reports.Commits(r.ctx, r.Viewer.ID, text)
+	p.Agents, errs[2] = s.store.Reports.Agents(r.ctx, r.Viewer.ID)
 	if err := review.FirstError(errs[:]...); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (s *Server) subjectPage(r *request) error {
 	if name == "" {
 		return r.redirect("/claims")
 	}
-	claims, err := s.store.Library(r.ctx, r.Viewer.ID, desk.LibraryQuery{Subject: name, Page: r.page("page")})
+	claims, err := s.store.Reports.Library(r.ctx, r.Viewer.ID, readmodel.LibraryQuery{Subject: name, Page: r.page("page")})
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (r *request) draft() (review.Draft, error) {
 func (r *request) sessionID() review.SessionID { return number[review.SessionID](r.c.Param("id")) }
 
 func (s *Server) sessionPage(r *request) error {
-	activity, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), r.page("page"), r.page("inherited"))
+	activity, err := s.store.Reports.Activity(r.ctx, r.Viewer.ID, r.sessionID(), r.page("page"), r.page("inherited"))
 	if err != nil {
 		return err
 	}
@@ -94,11 +94,11 @@ func (s *Server) tracePage(r *request) error {
 	if wantsJSON(r.c) {
 		return s.traceJSON(r)
 	}
-	spread, err := s.store.Spread(r.ctx, r.Viewer.ID, r.claimID(), r.page("page"), r.page("claims"))
+	spread, err := s.store.Reports.TracePage(r.ctx, r.Viewer.ID, r.claimID(), r.page("page"), r.page("claims"))
 	if err != nil {
 		return err
 	}
-	return r.render(views.Trace{Frame: r.Frame, Spread: spread}.Page())
+	return r.render(views.Trace{Frame: r.Frame, TracePage: spread}.Page())
 }
 
 type tracedSession struct {
@@ -114,7 +114,7 @@ type tracedClaim struct {
 }
 
 func (s *Server) traceJSON(r *request) error {
-	traced, err := s.store.Trace(r.ctx, r.Viewer.ID, r.claimID())
+	traced, err := s.store.Reports.Trace(r.ctx, r.Viewer.ID, r.claimID())
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views/mail"
 	"hearsay/web/auth"
 )
@@ -26,11 +26,11 @@ func (s *Server) digestPage(r *request) error {
 		}
 	}
 	if p.Team != nil {
-		digest, err := s.store.Digest(r.ctx, r.Viewer.ID, p.Team.ID)
+		digest, err := s.store.Outbox.Digest(r.ctx, r.Viewer.ID, p.Team.ID)
 		if err != nil {
 			return err
 		}
-		p.Message = mail.Compose(&desk.Letter{Mail: desk.Mail{Kind: desk.MailDigest}, Dir: r.Dir, Now: r.Now, To: r.Viewer, Digest: digest}, "")
+		p.Message = mail.Compose(&readmodel.MailContent{Mail: readmodel.Mail{Kind: readmodel.MailDigest}, Dir: r.Dir, Now: r.Now, To: r.Viewer, Digest: digest}, "")
 	}
 	return r.render(p.Page())
 }
@@ -40,7 +40,7 @@ func (s *Server) setMailSettings(r *request) error {
 	for _, id := range r.form["digest"] {
 		teams = append(teams, number[review.TeamID](id))
 	}
-	return s.finish(r, "mail", s.store.SetMailSettings(r.ctx, r.Viewer.ID, teams, r.field("compare_rules") != ""), "/me", s.mePage)
+	return s.finish(r, "mail", s.store.Outbox.SetMailSettings(r.ctx, r.Viewer.ID, teams, r.field("compare_rules") != ""), "/me", s.mePage)
 }
 
 func (s *Server) declineRule(r *request) error {
@@ -48,7 +48,7 @@ func (s *Server) declineRule(r *request) error {
 }
 
 func (s *Server) outboxPage(r *request) error {
-	status, err := s.store.MailStatus(r.ctx, r.Viewer.ID, r.page("page"))
+	status, err := s.store.Outbox.MailStatus(r.ctx, r.Viewer.ID, r.page("page"))
 	if err != nil {
 		return err
 	}
@@ -56,11 +56,11 @@ func (s *Server) outboxPage(r *request) error {
 }
 
 func (s *Server) sendTestMail(r *request) error {
-	return s.queued(r, s.store.MailTest(r.ctx, r.Viewer.ID))
+	return s.queued(r, s.store.Outbox.MailTest(r.ctx, r.Viewer.ID))
 }
 
 func (s *Server) retryMail(r *request) error {
-	return s.queued(r, s.store.RetryMail(r.ctx, r.Viewer.ID, r.field("mail")))
+	return s.queued(r, s.store.Outbox.RetryMail(r.ctx, r.Viewer.ID, r.field("mail")))
 }
 
 func (s *Server) queued(r *request, err error) error {
@@ -71,7 +71,7 @@ func (s *Server) queued(r *request, err error) error {
 }
 
 func (s *Server) unsubscribePage(r *request) error {
-	team, err := s.store.PeekSubscription(r.ctx, r.c.Param("secret"))
+	team, err := s.store.Outbox.PeekSubscription(r.ctx, r.c.Param("secret"))
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (s *Server) unsubscribePage(r *request) error {
 // the secret is all the authority there is.
 func (s *Server) unsubscribe(c echo.Context) error {
 	r := s.newRequest(c)
-	team, err := s.store.Unsubscribe(r.ctx, c.Param("secret"))
+	team, err := s.store.Outbox.Unsubscribe(r.ctx, c.Param("secret"))
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (s *Server) mailLink(r *request) error {
 		err = review.Refuse(review.RateLimited, "Too many sign-in links were asked for from your network.").Try("Try again in a minute.")
 	}
 	if err == nil {
-		err = s.store.MailLink(r.ctx, email, next)
+		err = s.store.Outbox.MailLink(r.ctx, email, next)
 	}
 	if err != nil {
 		return s.showAgain(r, "link", err, "/signin", func(r *request) error { return s.offerSignIn(r, next) })

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
@@ -12,11 +12,11 @@ import (
 func (s *Server) mePage(r *request) error {
 	p, me := views.Me{Frame: r.Frame}, r.Viewer.ID
 	var errs [5]error
-	p.Retractions, errs[0] = s.store.Retractions(r.ctx, me, r.page("retractions"))
-	p.Private, errs[1] = s.store.Library(r.ctx, me, desk.LibraryQuery{Filter: desk.Filter{Author: me}, Scope: review.ScopePrivate, Page: r.page("private")})
-	p.Sessions, errs[2] = s.store.Sessions(r.ctx, me, r.page("sessions"))
+	p.Retractions, errs[0] = s.store.Reports.Retractions(r.ctx, me, r.page("retractions"))
+	p.Private, errs[1] = s.store.Reports.Library(r.ctx, me, readmodel.LibraryQuery{Filter: readmodel.Filter{Author: me}, Scope: review.ScopePrivate, Page: r.page("private")})
+	p.Sessions, errs[2] = s.store.Reports.Sessions(r.ctx, me, r.page("sessions"))
 	p.Tokens, errs[3] = s.tokens(r, me, "tokens")
-	p.Mail, errs[4] = s.store.MailSettings(r.ctx, me)
+	p.Mail, errs[4] = s.store.Outbox.MailSettings(r.ctx, me)
 	if err := review.FirstError(errs[:]...); err != nil {
 		return err
 	}
@@ -25,9 +25,9 @@ func (s *Server) mePage(r *request) error {
 
 // tokens returns a page of the tokens that the viewer manages: one person's, or
 // with zero all.
-func (s *Server) tokens(r *request, person review.PersonID, pageParam string) (desk.Page[review.Token], error) {
-	tokens, err := s.store.Tokens(r.ctx, r.actor(), person)
-	return desk.Cut(tokens, r.page(pageParam)), err
+func (s *Server) tokens(r *request, person review.PersonID, pageParam string) (readmodel.Page[review.Token], error) {
+	tokens, err := s.store.Accounts.Tokens(r.ctx, r.actor(), person)
+	return readmodel.Cut(tokens, r.page(pageParam)), err
 }
 
 func (s *Server) addOwnToken(r *request) error { return s.addToken(r, r.Viewer.ID, "/me", s.mePage) }
@@ -41,7 +41,7 @@ func (s *Server) addToken(r *request, person review.PersonID, path string, page 
 		err = s.once(r, "token")
 	}
 	if err == nil {
-		secret, err = s.store.AddToken(r.ctx, r.actor(), token)
+		secret, err = s.store.Accounts.AddToken(r.ctx, r.actor(), token)
 	}
 	if err != nil {
 		return s.showAgain(r, "token", err, path, page)
@@ -61,7 +61,7 @@ func (s *Server) tokensPage(r *request) error {
 }
 
 func (s *Server) tokenPage(r *request) error {
-	token, manages, err := s.store.Token(r.ctx, r.Viewer.ID, r.tokenID())
+	token, manages, err := s.store.Accounts.Token(r.ctx, r.Viewer.ID, r.tokenID())
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (s *Server) tokenPage(r *request) error {
 }
 
 func (s *Server) revokeToken(r *request) error {
-	if err := s.store.RevokeToken(r.ctx, r.actor(), string(r.tokenID())); err != nil {
+	if err := s.store.Accounts.RevokeToken(r.ctx, r.actor(), string(r.tokenID())); err != nil {
 		return err
 	}
 	return r.redirect(views.Link(cmp.Or(auth.LocalPath(r.field("back")), "/me"), "saved", "token"))

@@ -8,7 +8,7 @@ import (
 
 	"hearsay/e2e/rig"
 	"hearsay/review"
-	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
@@ -198,8 +198,8 @@ func TestThePolicyFormHasEveryKey(t *testing.T) {
 
 func TestTheWriteFormsDefaultsWorkWithoutARepository(t *testing.T) {
 	w := newWorld(t, auth.Config{})
-	team := must(w.store.AddTeam(t.Context(), review.Operator(), "new"))
-	must(w.store.AddPerson(t.Context(), review.Operator(), store.NewPerson{Email: "first@example.com", Team: team.ID, Role: review.RoleOwner}))
+	team := must(w.store.Accounts.AddTeam(t.Context(), review.Operator(), "new"))
+	must(w.store.Accounts.AddPerson(t.Context(), review.Operator(), account.NewPerson{Email: "first@example.com", Team: team.ID, Role: review.RoleOwner}))
 	first := w.signIn("first")
 	page := first.Follow(submit(t, first, first.Get("/claims/new"), "main form", "text", "Releases go out on Tuesdays"))
 	wantText(t, page, "it asks for the team")

@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/views"
 	"hearsay/web/auth"
@@ -16,9 +16,9 @@ import (
 
 // filter reads the filters in the page's URL. A name that the server does not
 // know matches nothing, like one that the viewer may not see.
-func (r *request) filter() desk.Filter {
+func (r *request) filter() readmodel.Filter {
 	const nothing = -1
-	f := desk.Filter{Agent: r.Param("agent")}
+	f := readmodel.Filter{Agent: r.Param("agent")}
 	if slug := r.Param("team"); slug != "" {
 		f.Team = nothing
 		if team, err := r.Dir.FindTeam("team", slug); err == nil {
@@ -41,12 +41,12 @@ func (r *request) filter() desk.Filter {
 }
 
 func (s *Server) queue(r *request) (views.Queue, error) {
-	q := desk.QueueQuery{Filter: r.filter(), AsOf: number[review.Seq](r.Param("asof")), Page: r.page("page")}
-	if tab := desk.Tab(r.Param("tab")); slices.Contains(desk.Tabs, tab) {
+	q := readmodel.QueueQuery{Filter: r.filter(), AsOf: number[review.Seq](r.Param("asof")), Page: r.page("page")}
+	if tab := readmodel.Tab(r.Param("tab")); slices.Contains(readmodel.Tabs, tab) {
 		q.Tab = tab
 	}
 	q.Reason = review.Reason(max(0, slices.Index(views.ReasonNames, r.Param("reason"))))
-	queue, err := s.store.Queue(r.ctx, r.Viewer.ID, q)
+	queue, err := s.store.Reports.Queue(r.ctx, r.Viewer.ID, q)
 	if err == nil && len(queue.Rows) == 0 && q.Page > 1 {
 		r.URL = views.Link(r.URL, "page", "")
 		return s.queue(r)
@@ -61,7 +61,7 @@ func (s *Server) findLinkedItem(r *request) error {
 	if item == "" || r.Param("tab") != "" {
 		return nil
 	}
-	tab, err := s.store.TabOf(r.ctx, r.Viewer.ID, item)
+	tab, err := s.store.Reports.TabOf(r.ctx, r.Viewer.ID, item)
 	if r.URL = views.Link(r.URL, "tab", string(tab)); tab == "" && r.Done == nil && !r.posted() {
 		r.Done = &views.Toast{Neutral: true, Message: "That item is not in your queue: it was decided, or is someone else's to decide."}
 	}
@@ -95,10 +95,10 @@ func (s *Server) queuePage(r *request) error {
 	if r.target() == "detail" {
 		return r.render(p.Pane())
 	}
-	if p.LeftOut, err = s.store.LeftOutPins(r.ctx, r.Viewer.ID); err != nil {
+	if p.LeftOut, err = s.store.Reports.LeftOutPins(r.ctx, r.Viewer.ID); err != nil {
 		return err
 	}
-	if p.Agents, err = s.store.Agents(r.ctx, r.Viewer.ID); err != nil {
+	if p.Agents, err = s.store.Reports.Agents(r.ctx, r.Viewer.ID); err != nil {
 		return err
 	}
 	return r.render(p.Page())
@@ -106,28 +106,28 @@ func (s *Server) queuePage(r *request) error {
 
 // detail draws one item for the queue's pane.
 func (s *Server) detail(r *request, p views.Queue, item string) (templ.Component, error) {
-	back := views.Return{Queued: true, Back: p.At(item), Then: p.Neighbour(), Snoozed: p.Tab == desk.Snoozed}
+	back := views.Return{Queued: true, Back: p.At(item), Then: p.Neighbour(), Snoozed: p.Tab == readmodel.Snoozed}
 	if item == p.Selected {
 		back.Item = item
 	} else {
 		back.Back = views.Link(back.Back, "from", p.Selected)
 	}
-	switch kind, id := desk.SplitKey(item); kind {
+	switch kind, id := readmodel.SplitKey(item); kind {
 	case review.ItemClaim:
 		claim, err := s.claim(r, review.ClaimID(id), back)
 		if err != nil {
 			return nil, err
 		}
 		// What someone else has just decided is still shown, but cannot be snoozed.
-		if reason, _ := claim.Dossier.Queued(); reason == review.NotQueued {
+		if reason, _ := claim.ClaimDetail.Queued(); reason == review.NotQueued {
 			claim.Item = ""
 		}
 		return claim.Detail(), nil
 	case review.ItemConflict:
-		dispute, err := s.store.Dispute(r.ctx, r.Viewer.ID, review.ConflictID(id))
+		dispute, err := s.store.Reports.Dispute(r.ctx, r.Viewer.ID, review.ConflictID(id))
 		return views.Conflict{Frame: r.Frame, Return: back, Dispute: dispute}.Detail(), err
 	default:
-		batch, err := s.store.Batch(r.ctx, r.Viewer.ID, item, r.page("lines"))
+		batch, err := s.store.Reports.Batch(r.ctx, r.Viewer.ID, item, r.page("lines"))
 		if err == nil && kind == review.ItemFollowUp && batch.Size == 1 && r.Form.Name != "batch" {
 			claim, err := s.claim(r, batch.Rows[0].ID, back)
 			return claim.Detail(), err
@@ -167,7 +167,7 @@ func openItem(back, item string) string {
 
 func (s *Server) snooze(r *request) error {
 	days, back := number[int](r.field("days")), cmp.Or(r.queueBack(), "/queue")
-	if err := s.store.Snooze(r.ctx, r.Viewer.ID, r.field("item"), days); err != nil {
+	if err := s.store.Reports.Snooze(r.ctx, r.Viewer.ID, r.field("item"), days); err != nil {
 		return err
 	}
 	if days == 0 {
@@ -205,14 +205,14 @@ func (s *Server) undo(r *request) error {
 	if bulk != 0 {
 		return s.undoBulk(r, bulk)
 	}
-	deed, err := s.store.Deed(r.ctx, r.Viewer.ID, seen)
+	decision, err := s.store.LastDecision(r.ctx, r.Viewer.ID, seen)
 	if err != nil {
 		return err
 	}
-	if deed.Claim == nil {
+	if decision.Claim == nil {
 		return review.Refuse(review.NotFound, "There is no recent decision of yours to undo.").Try("Open the claim and decide it afresh.")
 	}
-	undone, err := s.store.Decide(r.ctx, r.Viewer.ID, seen.ID, review.Verdict{Action: review.ActionUndo, Version: seen.Version})
+	undone, err := s.store.Decide(r.ctx, r.Viewer.ID, seen.ID, review.DecisionInput{Action: review.ActionUndo, Version: seen.Version})
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func wantItems(t *testing.T, page rig.Response, want []string) {
 }
 
 func (w *world) policy(key, value string) {
-	if err := w.store.SetPolicy(w.t.Context(), review.Operator(), w.billing, map[string]string{key: value}); err != nil {
+	if err := w.store.Accounts.SetPolicy(w.t.Context(), review.Operator(), w.billing, map[string]string{key: value}); err != nil {
 		w.t.Fatal(err)
 	}
 }

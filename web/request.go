@@ -83,7 +83,7 @@ func (s *Server) addNav(r *request) error {
 	if !r.Viewer.Reviews() {
 		return nil
 	}
-	awaiting, err := s.store.Awaiting(r.ctx, r.Viewer.ID)
+	awaiting, err := s.store.Reports.Awaiting(r.ctx, r.Viewer.ID)
 	r.navigate(awaiting)
 	return err
 }

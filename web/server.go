@@ -13,7 +13,7 @@ import (
 	"github.com/alexedwards/scs/v2"
 	"github.com/labstack/echo/v4"
 
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/web/api"
 	"hearsay/web/auth"
@@ -31,7 +31,7 @@ type Config struct {
 	TrustProxy bool
 	Log        *slog.Logger
 	// Mail is how mail is sent, for Settings to show.
-	Mail desk.MailRoute
+	Mail readmodel.MailRoute
 	// Version is what the server tells MCP clients that it is.
 	Version string
 	// Observe, if set, is told of each request.
@@ -55,9 +55,9 @@ type Server struct {
 	provider *auth.Provider
 	assets   assets
 
-	mailRoute desk.MailRoute
+	mailRoute readmodel.MailRoute
 	askers    askers
-	ledgers   ledgers
+	stats     stats
 	measure   func(route string, status int, took time.Duration)
 }
 

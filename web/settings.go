@@ -5,17 +5,17 @@ import (
 	"slices"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
 func (s *Server) teamsPage(r *request) error {
-	teams := slices.DeleteFunc(r.Dir.AllTeams(), func(t *review.Team) bool { return !desk.MaySeeTeam(r.Viewer, t.ID) })
-	return r.render(r.TeamsPage(desk.Cut(teams, r.page("page"))))
+	teams := slices.DeleteFunc(r.Dir.AllTeams(), func(t *review.Team) bool { return !readmodel.MaySeeTeam(r.Viewer, t.ID) })
+	return r.render(r.TeamsPage(readmodel.Cut(teams, r.page("page"))))
 }
 
 func (s *Server) addTeam(r *request) error {
-	team, err := s.store.AddTeam(r.ctx, r.actor(), r.field("slug"))
+	team, err := s.store.Accounts.AddTeam(r.ctx, r.actor(), r.field("slug"))
 	if err != nil {
 		return s.showAgain(r, "team", err, "/settings/teams", s.teamsPage)
 	}
@@ -27,15 +27,15 @@ func (r *request) teamID() review.TeamID { return cmp.Or(number[review.TeamID](r
 
 func (s *Server) teamPage(r *request) error {
 	team := r.Dir.Teams[r.teamID()]
-	if team == nil || !desk.MaySeeTeam(r.Viewer, team.ID) {
+	if team == nil || !readmodel.MaySeeTeam(r.Viewer, team.ID) {
 		return notFound("team")
 	}
 	members := slices.DeleteFunc(r.Dir.AllPeople(), func(p *review.Person) bool { return !p.In(team.ID) })
-	rules, err := s.store.GroupRules(r.ctx, team.ID)
+	rules, err := s.store.Accounts.GroupRules(r.ctx, team.ID)
 	if err != nil {
 		return err
 	}
-	return r.render(views.Team{Frame: r.Frame, Team: team, Members: desk.Cut(members, r.page("page")), Rules: rules, SSO: s.provider != nil}.Page())
+	return r.render(views.Team{Frame: r.Frame, Team: team, Members: readmodel.Cut(members, r.page("page")), Rules: rules, SSO: s.provider != nil}.Page())
 }
 
 func (s *Server) finishTeam(r *request, form string, err error) error {
@@ -53,7 +53,7 @@ func (r *request) role() review.Role {
 func (s *Server) setRole(r *request) error {
 	p, err := r.Dir.FindPerson("email", r.field("email"))
 	if err == nil {
-		err = s.store.SetRole(r.ctx, r.actor(), r.teamID(), p.ID, r.role())
+		err = s.store.Accounts.SetRole(r.ctx, r.actor(), r.teamID(), p.ID, r.role())
 	}
 	if err == nil && p.ID == r.Viewer.ID && r.role() == "" {
 		return r.redirect(views.Link("/settings/teams", "saved", "yes"))
@@ -68,17 +68,17 @@ func (s *Server) setPolicy(r *request) error {
 			settings[key.Name] = r.field(key.Name)
 		}
 	}
-	return s.finishTeam(r, "policy", s.store.SetPolicy(r.ctx, r.actor(), r.teamID(), settings))
+	return s.finishTeam(r, "policy", s.store.Accounts.SetPolicy(r.ctx, r.actor(), r.teamID(), settings))
 }
 
 func (s *Server) setGroupRule(r *request) error {
-	return s.finishTeam(r, "rule", s.store.SetGroupRule(r.ctx, r.actor(), desk.GroupRule{Group: r.field("group"), Team: r.teamID(), Role: r.role()}))
+	return s.finishTeam(r, "rule", s.store.Accounts.SetGroupRule(r.ctx, r.actor(), readmodel.GroupRule{Group: r.field("group"), Team: r.teamID(), Role: r.role()}))
 }
 
 func (s *Server) reposPage(r *request) error {
-	repos := slices.DeleteFunc(r.Dir.AllRepos(), func(repo *review.Repo) bool { return !desk.MaySeeRepo(r.Viewer, repo) })
+	repos := slices.DeleteFunc(r.Dir.AllRepos(), func(repo *review.Repo) bool { return !readmodel.MaySeeRepo(r.Viewer, repo) })
 	slices.SortStableFunc(repos, func(a, b *review.Repo) int { return cmp.Compare(min(a.Team, 1), min(b.Team, 1)) })
-	return r.render(r.ReposPage(desk.Cut(repos, r.page("page"))))
+	return r.render(r.ReposPage(readmodel.Cut(repos, r.page("page"))))
 }
 
 func (s *Server) addRepo(r *request) error {
@@ -104,7 +104,7 @@ func (s *Server) askBeforeMove(r *request, remote string, team review.TeamID, ba
 	return s.ask(r, move, err, back)
 }
 
-func (s *Server) ask(r *request, move *desk.RepoMove, err error, back string) (bool, error) {
+func (s *Server) ask(r *request, move *readmodel.RepoMove, err error, back string) (bool, error) {
 	switch code := review.CodeOf(err); {
 	case code == review.Invalid || code == review.Forbidden || code == review.NotFound:
 		return false, nil
@@ -124,7 +124,7 @@ func (s *Server) ask(r *request, move *desk.RepoMove, err error, back string) (b
 func (r *request) repo() (*review.Repo, error) {
 	repo := r.Dir.Repos[number[review.RepoID](r.c.Param("id"))]
 	switch {
-	case repo == nil || !desk.MaySeeRepo(r.Viewer, repo):
+	case repo == nil || !readmodel.MaySeeRepo(r.Viewer, repo):
 		return nil, notFound("repository")
 	case !r.Viewer.Governs(repo.Team):
 		return nil, review.Refuse(review.Forbidden, "Only an owner of its team, or an admin, can change a repository.").Try("Ask one.")
@@ -210,7 +210,7 @@ func (s *Server) changeParts(r *request) error {
 }
 
 func (s *Server) auditPage(r *request) error {
-	q := desk.AuditQuery{Everything: r.Param("show") == "all", Page: r.page("page")}
+	q := readmodel.AuditQuery{Everything: r.Param("show") == "all", Page: r.page("page")}
 	if email := r.Param("actor"); email != "" {
 		actor, err := r.Dir.FindPerson("actor", email)
 		if err != nil {
@@ -218,7 +218,7 @@ func (s *Server) auditPage(r *request) error {
 		}
 		q.Actor = actor.ID
 	}
-	events, err := s.store.Audit(r.ctx, r.Viewer.ID, q)
+	events, err := s.store.Reports.Audit(r.ctx, r.Viewer.ID, q)
 	if err != nil {
 		return err
 	}

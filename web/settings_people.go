@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
-	"hearsay/store"
+	"hearsay/review/readmodel"
+	"hearsay/store/account"
 	"hearsay/views"
 )
 
@@ -16,11 +16,11 @@ func (s *Server) peoplePage(r *request) error {
 	wanted := strings.ToLower(strings.TrimSpace(r.Param("q")))
 	people := slices.DeleteFunc(r.Dir.AllPeople(), func(p *review.Person) bool {
 		about := strings.ToLower(p.Name + " " + p.Email + " " + strings.Join(p.Groups, " "))
-		return !desk.MaySeePerson(r.Viewer, p) || !strings.Contains(about, wanted)
+		return !readmodel.MaySeePerson(r.Viewer, p) || !strings.Contains(about, wanted)
 	})
-	p := views.People{Frame: r.Frame, People: desk.Cut(people, r.page("page"))}
+	p := views.People{Frame: r.Frame, People: readmodel.Cut(people, r.page("page"))}
 	var err error
-	if p.LastCalls, err = s.store.LastCalls(r.ctx, p.People.Rows); err != nil {
+	if p.LastCalls, err = s.store.Reports.LastCalls(r.ctx, p.People.Rows); err != nil {
 		return err
 	}
 	return r.render(p.Page())
@@ -39,14 +39,14 @@ func (r *request) team() (review.TeamID, error) {
 }
 
 func (s *Server) addPerson(r *request) error {
-	n := store.NewPerson{
+	n := account.NewPerson{
 		Email: r.field("email"), Name: r.field("name"), Role: review.Role(r.field("role")),
 		Admin: r.field("admin") != "", Service: r.field("service") != "", Sponsor: r.field("sponsor"),
 	}
 	var p *review.Person
 	var err error
 	if n.Team, err = r.team(); err == nil {
-		p, err = s.store.AddPerson(r.ctx, r.actor(), n)
+		p, err = s.store.Accounts.AddPerson(r.ctx, r.actor(), n)
 	}
 	switch {
 	case err != nil:
@@ -58,7 +58,7 @@ func (s *Server) addPerson(r *request) error {
 }
 
 func (s *Server) showLink(r *request, p *review.Person) error {
-	secret, err := s.store.AddLink(r.ctx, r.actor(), p.ID)
+	secret, err := s.store.Accounts.AddLink(r.ctx, r.actor(), p.ID)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (s *Server) showLink(r *request, p *review.Person) error {
 // person returns the person in the path, if the viewer may open their settings.
 func (r *request) person() (*review.Person, error) {
 	p := r.Dir.People[r.personID()]
-	if p == nil || !desk.MayOpenPerson(r.Viewer, p) {
+	if p == nil || !readmodel.MayOpenPerson(r.Viewer, p) {
 		return nil, notFound("person")
 	}
 	return p, nil
@@ -84,7 +84,7 @@ func (s *Server) personPage(r *request) error {
 	}
 	p := views.Person{Frame: r.Frame, Person: person}
 	if p.Tokens, err = s.tokens(r, person.ID, "tokens"); err == nil && r.Viewer.Admin {
-		p.Issuers, err = s.store.Issuers(r.ctx, person.ID)
+		p.Issuers, err = s.store.Accounts.Issuers(r.ctx, person.ID)
 	}
 	if err != nil {
 		return err
@@ -97,11 +97,11 @@ func (s *Server) finishPerson(r *request, form string, err error) error {
 }
 
 func (s *Server) changePerson(r *request) error {
-	change := store.PersonChange{Name: new(r.field("name"))}
+	change := account.PersonChange{Name: new(r.field("name"))}
 	if r.Viewer.Admin || r.form.Has("admin") || r.form.Has("groups") {
 		change.Admin, change.Groups = new(r.field("admin") != ""), new(split(r.field("groups"), ","))
 	}
-	return s.finishPerson(r, "person", s.store.ChangePerson(r.ctx, r.actor(), r.personID(), change))
+	return s.finishPerson(r, "person", s.store.Accounts.ChangePerson(r.ctx, r.actor(), r.personID(), change))
 }
 
 func (s *Server) addLink(r *request) error {
@@ -119,7 +119,7 @@ func (s *Server) addLink(r *request) error {
 }
 
 func (s *Server) unlink(r *request) error {
-	return s.finishPerson(r, "access", s.store.Unlink(r.ctx, r.actor(), r.personID()))
+	return s.finishPerson(r, "access", s.store.Accounts.Unlink(r.ctx, r.actor(), r.personID()))
 }
 
 func (s *Server) addServiceToken(r *request) error {
@@ -130,10 +130,10 @@ func (s *Server) addServiceToken(r *request) error {
 }
 
 func (s *Server) disablePerson(r *request) error {
-	_, err := s.store.DisablePerson(r.ctx, r.actor(), r.personID(), r.field("reassign"))
+	_, err := s.store.Accounts.DisablePerson(r.ctx, r.actor(), r.personID(), r.field("reassign"))
 	return s.finishPerson(r, "disable", err)
 }
 
 func (s *Server) enablePerson(r *request) error {
-	return s.finishPerson(r, "disable", s.store.EnablePerson(r.ctx, r.actor(), r.personID()))
+	return s.finishPerson(r, "disable", s.store.Accounts.EnablePerson(r.ctx, r.actor(), r.personID()))
 }

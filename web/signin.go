@@ -12,6 +12,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
@@ -39,10 +40,12 @@ func (s *Server) newCookies() *scs.SessionManager {
 type signIns struct{ store *store.Store }
 
 func (k signIns) Find(hash string) ([]byte, bool, error) {
-	return k.store.FindSignIn(context.Background(), hash)
+	return k.store.Accounts.FindSignIn(context.Background(), hash)
 }
 
-func (k signIns) Delete(hash string) error { return k.store.EndSignIn(context.Background(), hash) }
+func (k signIns) Delete(hash string) error {
+	return k.store.Accounts.EndSignIn(context.Background(), hash)
+}
 
 func (k signIns) Commit(hash string, data []byte, expiry time.Time) error {
 	_, values, err := scs.GobCodec{}.Decode(data)
@@ -50,7 +53,7 @@ func (k signIns) Commit(hash string, data []byte, expiry time.Time) error {
 		return err
 	}
 	person, _ := values[personKey].(int64)
-	return k.store.SaveSignIn(context.Background(), hash, review.PersonID(person), data, time.Until(expiry))
+	return k.store.Accounts.SaveSignIn(context.Background(), hash, review.PersonID(person), data, time.Until(expiry))
 }
 
 // identify sets the request's viewer, if its cookie names someone who may sign in.
@@ -150,7 +153,7 @@ func (s *Server) takeReturn(r *request) string {
 }
 
 func (s *Server) linkPage(r *request) error {
-	p, err := s.store.PeekLink(r.ctx, r.c.Param("secret"))
+	p, err := s.store.Accounts.PeekLink(r.ctx, r.c.Param("secret"))
 	if err != nil {
 		return err
 	}
@@ -158,7 +161,7 @@ func (s *Server) linkPage(r *request) error {
 }
 
 func (s *Server) useLink(r *request) error {
-	p, err := s.store.UseLink(r.ctx, r.c.Param("secret"))
+	p, err := s.store.Accounts.UseLink(r.ctx, r.c.Param("secret"))
 	if err == nil {
 		err = s.signIn(r, p)
 	}
@@ -193,7 +196,7 @@ func (s *Server) finishOIDC(r *request) error {
 	if err != nil {
 		return s.refuseSignIn(r, err)
 	}
-	p, err := s.store.Admit(r.ctx, store.Identity(identity))
+	p, err := s.store.Accounts.SignInWith(r.ctx, account.Identity(identity))
 	if err == nil {
 		err = s.signIn(r, p)
 	}
@@ -214,14 +217,14 @@ func (s *Server) refuseSignIn(r *request, err error) error {
 }
 
 func (s *Server) setupPage(r *request) error {
-	if err := s.store.PeekSetupLink(r.ctx, r.c.Param("secret")); err != nil {
+	if err := s.store.Accounts.PeekSetupLink(r.ctx, r.c.Param("secret")); err != nil {
 		return err
 	}
 	return r.render(r.SetupPage())
 }
 
 func (s *Server) setUp(r *request) error {
-	admin, token, err := s.store.SetUp(r.ctx, r.c.Param("secret"), store.Setup{
+	admin, token, err := s.store.Accounts.SetUp(r.ctx, r.c.Param("secret"), account.Setup{
 		Email: r.field("email"), Name: r.field("name"), Team: r.field("team"), Agent: "first-agent",
 		Gate: cmp.Or(review.Gate(r.field("repo_gate")), review.GateOpen),
 	})

@@ -12,26 +12,26 @@ import (
 
 	"hearsay/e2e/rig"
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 	"hearsay/web/auth"
 )
 
 // account is a person at the provider, whose token can be made faulty.
-type account struct {
+type providerAccount struct {
 	mockoidc.MockUser
 	tamper func(*mockoidc.IDTokenClaims)
 }
 
-func (a *account) Claims(scopes []string, claims *mockoidc.IDTokenClaims) (jwt.Claims, error) {
+func (a *providerAccount) Claims(scopes []string, claims *mockoidc.IDTokenClaims) (jwt.Claims, error) {
 	if a.tamper != nil {
 		a.tamper(claims)
 	}
 	return a.MockUser.Claims(scopes, claims)
 }
 
-func verified(subject, email string, groups ...string) *account {
-	return &account{MockUser: mockoidc.MockUser{Subject: subject, Email: email, EmailVerified: true, Groups: groups}}
+func verified(subject, email string, groups ...string) *providerAccount {
+	return &providerAccount{MockUser: mockoidc.MockUser{Subject: subject, Email: email, EmailVerified: true, Groups: groups}}
 }
 
 type ssoWorld struct {
@@ -48,7 +48,7 @@ func newSSOWorld(t *testing.T, domains ...string) ssoWorld {
 }
 
 // callback goes to the provider and returns where that sends the visitor back to.
-func (w ssoWorld) callback(v *rig.Visitor, a *account, next string) string {
+func (w ssoWorld) callback(v *rig.Visitor, a *providerAccount, next string) string {
 	w.provider.QueueUser(a)
 	out := v.Get("/auth/oidc?next=" + url.QueryEscape(next)).Want(http.StatusFound).Header.Get("Location")
 	if !strings.Contains(out, "code_challenge_method=S256") {
@@ -57,7 +57,7 @@ func (w ssoWorld) callback(v *rig.Visitor, a *account, next string) string {
 	return v.Get(out).Want(http.StatusFound).Header.Get("Location")
 }
 
-func (w ssoWorld) enter(a *account) (*rig.Visitor, rig.Response) {
+func (w ssoWorld) enter(a *providerAccount) (*rig.Visitor, rig.Response) {
 	v := rig.NewVisitor(w.t, w.url)
 	return v, v.Get(w.callback(v, a, ""))
 }
@@ -75,12 +75,12 @@ func TestSingleSignOnReturnsOnlyToLocalPages(t *testing.T) {
 
 func TestSingleSignOnRefusalsExplainThemselves(t *testing.T) {
 	w := newSSOWorld(t, "example.com")
-	faulty := func(tamper func(*mockoidc.IDTokenClaims)) *account {
+	faulty := func(tamper func(*mockoidc.IDTokenClaims)) *providerAccount {
 		a := verified("1", "new@example.com")
 		a.tamper = tamper
 		return a
 	}
-	for reason, a := range map[string]*account{
+	for reason, a := range map[string]*providerAccount{
 		"nonce":            faulty(func(c *mockoidc.IDTokenClaims) { c.Nonce = "another" }),
 		"audience":         faulty(func(c *mockoidc.IDTokenClaims) { c.Audience = jwt.ClaimStrings{"another"} }),
 		"issuer":           faulty(func(c *mockoidc.IDTokenClaims) { c.Issuer = "https://example.org" }),
@@ -120,7 +120,7 @@ func TestIdentityIsIssuerAndSubject(t *testing.T) {
 	_, res = w.enter(verified("second", "member@example.com"))
 	res.Want(http.StatusSeeOther)
 
-	must(w.store.DisablePerson(t.Context(), review.Operator(), w.person("member").ID, ""))
+	must(w.store.Accounts.DisablePerson(t.Context(), review.Operator(), w.person("member").ID, ""))
 	_, res = w.enter(verified("second", "member@example.com"))
 	wantText(t, res.Want(http.StatusForbidden), "disabled")
 }
@@ -128,7 +128,7 @@ func TestIdentityIsIssuerAndSubject(t *testing.T) {
 func TestGroupsAreAppliedAtEachSignIn(t *testing.T) {
 	w := newSSOWorld(t, "example.com")
 	for group, role := range map[string]review.Role{"leads": review.RoleOwner, "staff": review.RoleMember} {
-		if err := w.store.SetGroupRule(t.Context(), review.Operator(), desk.GroupRule{Group: group, Team: w.billing, Role: role}); err != nil {
+		if err := w.store.Accounts.SetGroupRule(t.Context(), review.Operator(), readmodel.GroupRule{Group: group, Team: w.billing, Role: role}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -147,7 +147,7 @@ func TestGroupsAreAppliedAtEachSignIn(t *testing.T) {
 		}
 	}
 
-	if err := w.store.SetRole(t.Context(), review.Operator(), w.billing, w.person("owner").ID, ""); err != nil {
+	if err := w.store.Accounts.SetRole(t.Context(), review.Operator(), w.billing, w.person("owner").ID, ""); err != nil {
 		t.Fatal(err)
 	}
 	if w.enter(verified("new", "new@example.com")); len(w.dir().Owners(w.billing)) != 1 {

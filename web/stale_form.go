@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
@@ -15,7 +15,7 @@ import (
 // it was open. The form is drawn again with the new version, so a field that
 // someone else has set since must show their value, or a retry would undo it.
 // What was typed into the other fields stays.
-func (r *request) refreshScope(d *desk.Dossier) {
+func (r *request) refreshScope(d *readmodel.ClaimDetail) {
 	seen := number[int](r.field("version"))
 	if r.Form.Name != views.FormOf(review.ActionApprove) || !r.posted() || seen == d.Version {
 		return
@@ -46,7 +46,7 @@ func (r *request) refreshScope(d *desk.Dossier) {
 
 // refreshSides is refreshScope for a conflict's form: a side that has changed
 // shows its paths as they are now.
-func (r *request) refreshSides(d *desk.Dispute) {
+func (r *request) refreshSides(d *readmodel.Dispute) {
 	for i, suffix := range []string{"_a", "_b"} {
 		if d != nil && number[int](r.field("version"+suffix)) != d.Versions[i] {
 			r.form.Del("paths" + suffix)
@@ -61,7 +61,7 @@ func (s *Server) once(r *request, made string) error {
 	if r.field("nonce") == "" {
 		return nil
 	}
-	first, err := s.store.MarkFormSent(r.ctx, r.c.Request().URL.Path+"?"+r.form.Encode())
+	first, err := s.store.Accounts.MarkFormSent(r.ctx, r.c.Request().URL.Path+"?"+r.form.Encode())
 	if err == nil && !first {
 		err = review.Refuse(review.Changed, "This form was sent before, so no second %s was made.", made).
 			Try("The first cannot be shown again. If you did not copy it, make another here.")

@@ -10,12 +10,12 @@ import (
 type writer func(*request) (store.Writes, error)
 
 func (s *Server) tokenWrites(r *request) (store.Writes, error) {
-	_, _, err := s.store.Token(r.ctx, r.Viewer.ID, r.tokenID())
+	_, _, err := s.store.Accounts.Token(r.ctx, r.Viewer.ID, r.tokenID())
 	return store.Writes{Token: r.tokenID()}, err
 }
 
 func (s *Server) sessionWrites(r *request) (store.Writes, error) {
-	_, err := s.store.Activity(r.ctx, r.Viewer.ID, r.sessionID(), maxPage, maxPage)
+	_, err := s.store.Reports.Activity(r.ctx, r.Viewer.ID, r.sessionID(), maxPage, maxPage)
 	return store.Writes{Session: r.sessionID()}, err
 }
 

@@ -29,7 +29,7 @@ var savedMessages = map[string]string{
 	"refuted":    "This was claimed before and refuted, so no new claim was made.",
 }
 
-var deedWords = map[review.Action]string{
+var decisionWords = map[review.Action]string{
 	review.ActionApprove: "Approved", review.ActionScope: "Changed the scope of", review.ActionReject: "Rejected",
 	review.ActionDismiss: "Dismissed", review.ActionRevoke: "Revoked", review.ActionReinstate: "Reinstated",
 	review.ActionKeep: "Kept", review.ActionHold: "Held", review.ActionRelease: "Released", review.ActionReword: "Reworded",
@@ -61,21 +61,21 @@ func (s *Server) addToast(r *request) error {
 	if bulk != 0 {
 		return s.addBulkToast(r, bulk)
 	}
-	deed, err := s.store.Deed(r.ctx, r.Viewer.ID, seen)
-	if err != nil || deed.Claim == nil {
+	decision, err := s.store.LastDecision(r.ctx, r.Viewer.ID, seen)
+	if err != nil || decision.Claim == nil {
 		return err
 	}
-	action := review.Action(deed.Event.Kind)
-	r.Done = &views.Toast{Message: cmp.Or(deedWords[action], "Decided") + " ", Back: r.URL}
+	action := review.Action(decision.Event.Kind)
+	r.Done = &views.Toast{Message: cmp.Or(decisionWords[action], "Decided") + " ", Back: r.URL}
 	switch {
-	case deed.Approved != nil && r.Dir.MayRead(r.Viewer, deed.Approved):
-		r.Done.Message, r.Done.Claim = "Resolved the conflict, and approved ", deed.Approved
-	case r.Dir.MayRead(r.Viewer, deed.Claim):
-		r.Done.Claim, r.Done.Trace = deed.Claim, action == review.ActionRevoke
+	case decision.Approved != nil && r.Dir.MayRead(r.Viewer, decision.Approved):
+		r.Done.Message, r.Done.Claim = "Resolved the conflict, and approved ", decision.Approved
+	case r.Dir.MayRead(r.Viewer, decision.Claim):
+		r.Done.Claim, r.Done.Trace = decision.Claim, action == review.ActionRevoke
 	default:
 		r.Done.Message += views.Count(1, "claim")
 	}
-	if deed.Undoable {
+	if decision.Undoable {
 		r.Done.Undo = done
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"hearsay/e2e/rig"
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/store/storetest"
 	"hearsay/web/auth"
 	"hearsay/web/wire"
@@ -70,15 +71,15 @@ func newWorld(t *testing.T, oidc auth.Config) *world {
 	t.Cleanup(listener.Close)
 
 	ctx, operator := t.Context(), review.Operator()
-	w.billing, w.search = must(w.store.AddTeam(ctx, operator, "billing")).ID, must(w.store.AddTeam(ctx, operator, "search")).ID
+	w.billing, w.search = must(w.store.Accounts.AddTeam(ctx, operator, "billing")).ID, must(w.store.Accounts.AddTeam(ctx, operator, "search")).ID
 	must(w.store.AddRepo(ctx, operator, billingRepo, w.billing, ""))
 	must(w.store.AddRepo(ctx, operator, searchRepo, w.search, ""))
-	for _, n := range []store.NewPerson{
+	for _, n := range []account.NewPerson{
 		{Email: "owner", Team: w.billing, Role: review.RoleOwner}, {Email: "member", Team: w.billing}, {Email: "author", Team: w.billing},
 		{Email: "rival", Team: w.search, Role: review.RoleOwner}, {Email: "admin", Admin: true},
 	} {
 		n.Email += "@example.com"
-		must(w.store.AddPerson(ctx, operator, n))
+		must(w.store.Accounts.AddPerson(ctx, operator, n))
 	}
 	return w
 }
@@ -88,7 +89,7 @@ func (w *world) dir() *review.Directory { return must(w.store.Directory(w.t.Cont
 func (w *world) person(name string) *review.Person { return w.dir().Emails[name+"@example.com"] }
 
 func (w *world) link(name string) string {
-	return SignInURL(w.url, must(w.store.AddLink(w.t.Context(), review.Operator(), w.person(name).ID)))
+	return SignInURL(w.url, must(w.store.Accounts.AddLink(w.t.Context(), review.Operator(), w.person(name).ID)))
 }
 
 func (w *world) signIn(name string) *rig.Visitor {
@@ -99,7 +100,7 @@ func (w *world) signIn(name string) *rig.Visitor {
 
 func (w *world) agent(name string) *rig.Agent {
 	if w.agents[name] == nil {
-		token := must(w.store.AddToken(w.t.Context(), review.Operator(), review.Token{Person: w.person(name).ID, Agent: name + "-agent"}))
+		token := must(w.store.Accounts.AddToken(w.t.Context(), review.Operator(), review.Token{Person: w.person(name).ID, Agent: name + "-agent"}))
 		w.agents[name] = rig.NewAgent(w.t, w.url, token)
 	}
 	return w.agents[name]

@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"hearsay/store"
+	"hearsay/store/backup"
 )
 
 func (a *admin) backupCommand() *cobra.Command {
 	return a.copyCommand("backup FILE", "Copy a SQLite store, even while it is served", func(r adminRun, path string) error {
-		if err := r.Backup(r.ctx, path); err != nil {
+		if err := r.Backups.Backup(r.ctx, path); err != nil {
 			return err
 		}
 		return r.say("Backed up to %s.", path)
@@ -22,9 +23,9 @@ func (a *admin) backupCommand() *cobra.Command {
 func (a *admin) exportCommand() *cobra.Command {
 	return a.copyCommand("export FILE", "Write everything as JSON Lines; - is standard output", func(r adminRun, path string) error {
 		if path == "-" {
-			return r.ExportAllTo(r.ctx, r.out)
+			return r.Backups.ExportAllTo(r.ctx, r.out)
 		}
-		if err := r.ExportAll(r.ctx, path); err != nil {
+		if err := r.Backups.ExportAll(r.ctx, path); err != nil {
 			return err
 		}
 		return r.say("Exported to %s.", path)
@@ -57,7 +58,7 @@ func (a *admin) restoreCommand() *cobra.Command {
 				defer f.Close()
 				in = f
 			}
-			if err := store.Restore(cmd.Context(), a.options(nil), in); err != nil {
+			if err := backup.Restore(cmd.Context(), a.options(nil), in); err != nil {
 				return withCause(err)
 			}
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), "Restored.")

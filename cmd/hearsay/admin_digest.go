@@ -32,7 +32,7 @@ func (a *admin) digestCommand() *cobra.Command {
 }
 
 func (r adminRun) queueDigest(team *review.Team) error {
-	got, err := r.QueueDigest(r.ctx, team.ID)
+	got, err := r.Outbox.QueueDigest(r.ctx, team.ID)
 	switch {
 	case err != nil:
 		return err

@@ -10,15 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"hearsay/review"
-	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/web"
 )
 
 func (a *admin) personCommand() *cobra.Command {
-	var n store.NewPerson
+	var n account.NewPerson
 	add := a.command("add EMAIL", "Add a person or a service account", cobra.ExactArgs(1), func(r adminRun, args []string) error {
 		n.Email = args[0]
-		p, err := r.AddPerson(r.ctx, review.Operator(), n)
+		p, err := r.Accounts.AddPerson(r.ctx, review.Operator(), n)
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func (a *admin) personCommand() *cobra.Command {
 
 	var heir string
 	disable := a.personAction("disable", "End a person's tokens and sign-ins, and hand their claims on", func(r adminRun, p *review.Person) error {
-		moved, err := r.DisablePerson(r.ctx, review.Operator(), p.ID, heir)
+		moved, err := r.Accounts.DisablePerson(r.ctx, review.Operator(), p.ID, heir)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (a *admin) personCommand() *cobra.Command {
 	disable.Flags().StringVar(&heir, "reassign", "", "who takes over their claims (default: an owner of each claim's team)")
 
 	enable := a.personAction("enable", "Let a disabled person sign in again", func(r adminRun, p *review.Person) error {
-		if err := r.EnablePerson(r.ctx, review.Operator(), p.ID); err != nil {
+		if err := r.Accounts.EnablePerson(r.ctx, review.Operator(), p.ID); err != nil {
 			return err
 		}
 		return r.say("Enabled %s. They need new tokens.", p.Email)
@@ -104,7 +104,7 @@ func (a *admin) linkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		secret, err := r.AddLink(r.ctx, review.Operator(), p.ID)
+		secret, err := r.Accounts.AddLink(r.ctx, review.Operator(), p.ID)
 		if err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ func (a *admin) tokenCommand() *cobra.Command {
 		if token.Person = p.ID; days != 0 {
 			token.ExpiresAt = r.Now().Add(review.Days(days))
 		}
-		secret, err := r.AddToken(r.ctx, review.Operator(), token)
+		secret, err := r.Accounts.AddToken(r.ctx, review.Operator(), token)
 		if err != nil {
 			return err
 		}
@@ -131,7 +131,7 @@ func (a *admin) tokenCommand() *cobra.Command {
 	add.Flags().IntVar(&days, "days", 0, "days until it expires (default: never)")
 
 	revoke := a.command("revoke ID", "End a token, named by its id or by the token itself", cobra.ExactArgs(1), func(r adminRun, args []string) error {
-		if err := r.RevokeToken(r.ctx, review.Operator(), args[0]); err != nil {
+		if err := r.Accounts.RevokeToken(r.ctx, review.Operator(), args[0]); err != nil {
 			return err
 		}
 		return r.say("Revoked.")
@@ -148,7 +148,7 @@ func listTokens(r adminRun, args []string) error {
 		}
 		person = p.ID
 	}
-	tokens, err := r.Tokens(r.ctx, review.Operator(), person)
+	tokens, err := r.Accounts.Tokens(r.ctx, review.Operator(), person)
 	if err != nil {
 		return err
 	}

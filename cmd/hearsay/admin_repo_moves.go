@@ -9,13 +9,13 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
 // confirmMove prints what a command is about to move, if anything. At a
 // terminal it then asks, unless the answer was given already.
-func (r adminRun) confirmMove(m *desk.RepoMove, yes bool) error {
+func (r adminRun) confirmMove(m *readmodel.RepoMove, yes bool) error {
 	if m == nil {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 
 func (a *admin) teamCommand() *cobra.Command {
 	add := a.command("add SLUG", "Add a team", cobra.ExactArgs(1), func(r adminRun, args []string) error {
-		team, err := r.AddTeam(r.ctx, review.Operator(), args[0])
+		team, err := r.Accounts.AddTeam(r.ctx, review.Operator(), args[0])
 		if err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func setRole(r adminRun, args []string, role review.Role) error {
 	if err := cmp.Or(errTeam, errPerson); err != nil {
 		return err
 	}
-	if err := r.SetRole(r.ctx, review.Operator(), team.ID, p.ID, role); err != nil {
+	if err := r.Accounts.SetRole(r.ctx, review.Operator(), team.ID, p.ID, role); err != nil {
 		return err
 	}
 	return r.say("%s is now %s of %s.", p.Email, cmp.Or(role, "out"), team.Slug)
@@ -133,7 +133,7 @@ func (a *admin) policyCommand() *cobra.Command {
 			}
 			settings[key] = value
 		}
-		if err := r.SetPolicy(r.ctx, review.Operator(), team.ID, settings); err != nil {
+		if err := r.Accounts.SetPolicy(r.ctx, review.Operator(), team.ID, settings); err != nil {
 			return err
 		}
 		if r.dir, err = r.Directory(r.ctx); err != nil {

@@ -45,7 +45,7 @@ func (c *checker) print(w io.Writer) error {
 	for _, failure := range run.Unread {
 		fmt.Fprintf(&b, "unread  %s\n", logLine(failure))
 	}
-	place := (&review.Checkup{Commit: run.Commit, Dirty: run.Dirty}).Place()
+	place := (&review.CheckRun{Commit: run.Commit, Dirty: run.Dirty}).Place()
 	fmt.Fprintf(&b, "\n%s on commit %s: %d passed, %d changed since, %d failed, %d skipped.\n", counted(len(run.Claims), "claim"), place,
 		run.count(review.Passed), run.count(review.Drifted), run.count(review.Failed), run.count(review.Skipped))
 	switch {

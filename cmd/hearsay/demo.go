@@ -40,11 +40,11 @@ func printDemoLink(ctx context.Context, out io.Writer, s *store.Store, base stri
 		return err
 	}
 	visitor := dir.Emails[demo.Visitor].ID
-	link, err := s.AddLink(ctx, review.Operator(), visitor)
+	link, err := s.Accounts.AddLink(ctx, review.Operator(), visitor)
 	if err != nil {
 		return err
 	}
-	token, err := s.AddToken(ctx, review.Operator(), review.Token{Person: visitor, Agent: "curl"})
+	token, err := s.Accounts.AddToken(ctx, review.Operator(), review.Token{Person: visitor, Agent: "curl"})
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 
 	"hearsay/cmd/hearsay/internal/jobs"
 	"hearsay/cmd/hearsay/internal/mailer"
+	"hearsay/cmd/hearsay/internal/outbox"
 	"hearsay/store"
 	"hearsay/web"
 	"hearsay/web/auth"
@@ -80,7 +81,7 @@ func (s *server) addListenFlags(cmd *cobra.Command) {
 type signInPrinter func(ctx context.Context, out io.Writer, s *store.Store, base string) error
 
 func printSetupLink(ctx context.Context, out io.Writer, s *store.Store, base string) error {
-	secret, err := s.AddSetupLink(ctx)
+	secret, err := s.Accounts.AddSetupLink(ctx)
 	if err == nil && secret != "" {
 		_, err = fmt.Fprintf(out, "\nOpen this one-time link to set Hearsay up:\n\n  %s\n\n", web.SetupURL(base, secret))
 	}
@@ -107,7 +108,7 @@ func (s *server) run(cmd *cobra.Command, greet signInPrinter) (err error) {
 	if err != nil {
 		return err
 	}
-	s.mail.Dir, s.mail.BaseURL, s.mail.Log = filepath.Join(s.dir, "mail"), base, log
+	s.mail.Dir, s.mail.BaseURL = filepath.Join(s.dir, "mail"), base
 	sender, err := mailer.New(s.mail)
 	if err != nil {
 		return err
@@ -150,8 +151,8 @@ func (s *server) startBackground(ctx context.Context, db *store.Store, sender *m
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { sender.Run(ctx, db) })
-	running.Go(func() { db.KeepGraph(ctx) })
+	running.Go(func() { (&outbox.Runner{Store: db, Channels: []outbox.Channel{sender}, Log: log}).Run(ctx) })
+	running.Go(func() { db.Reports.KeepGraph(ctx) })
 	if !s.noJobs {
 		running.Go(func() { jobs.Run(ctx, db, log) })
 	}

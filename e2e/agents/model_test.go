@@ -65,7 +65,7 @@ type conversation struct {
 // next returns the harness's next request, which must hold each of the texts.
 func (c conversation) next(texts ...string) string {
 	c.t.Helper()
-	for deadline := time.Now().Add(2 * rig.Patience); !c.process.Exited() && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(2 * rig.Timeout); !c.process.Exited() && time.Now().Before(deadline); {
 		select {
 		case request := <-c.requests:
 			for _, text := range texts {

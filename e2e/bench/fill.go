@@ -13,6 +13,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 )
 
 // The example company. Repository 0 is the busy one, with a twentieth of the claims.
@@ -76,7 +77,7 @@ type filler struct {
 	*dataset
 	ctx     context.Context
 	store   *store.Store
-	callers [teams][peoplePerTeam]store.Caller
+	callers [teams][peoplePerTeam]account.Caller
 	// sessions counts those begun, and moves the clock.
 	sessions atomic.Int64
 	mu       sync.Mutex
@@ -106,7 +107,7 @@ func (d *dataset) fill(ctx context.Context, sizes []int) (err error) {
 			return err
 		}
 		done, d.Deliveries[size] = size/claimsAtOnce, f.store.Delivered()
-		if err := f.store.Backup(ctx, d.backup(size)); err != nil {
+		if err := f.store.Backups.Backup(ctx, d.backup(size)); err != nil {
 			return err
 		}
 	}
@@ -114,7 +115,7 @@ func (d *dataset) fill(ctx context.Context, sizes []int) (err error) {
 }
 
 func (f *filler) addTeam(n int) error {
-	team, err := f.store.AddTeam(f.ctx, review.Operator(), fmt.Sprint("team-", n))
+	team, err := f.store.Accounts.AddTeam(f.ctx, review.Operator(), fmt.Sprint("team-", n))
 	if err != nil {
 		return err
 	}
@@ -124,18 +125,18 @@ func (f *filler) addTeam(n int) error {
 		}
 	}
 	for i := range peoplePerTeam {
-		person := store.NewPerson{Email: email(n, i), Team: team.ID, Admin: email(n, i) == admin}
+		person := account.NewPerson{Email: email(n, i), Team: team.ID, Admin: email(n, i) == admin}
 		if i == 0 {
 			person.Role = review.RoleOwner
 		}
-		p, err := f.store.AddPerson(f.ctx, review.Operator(), person)
+		p, err := f.store.Accounts.AddPerson(f.ctx, review.Operator(), person)
 		if err != nil {
 			return err
 		}
-		if f.Tokens[n][i], err = f.store.AddToken(f.ctx, review.Operator(), review.Token{Person: p.ID, Agent: "bench"}); err != nil {
+		if f.Tokens[n][i], err = f.store.Accounts.AddToken(f.ctx, review.Operator(), review.Token{Person: p.ID, Agent: "bench"}); err != nil {
 			return err
 		}
-		if f.callers[n][i], err = f.store.Authenticate(f.ctx, f.Tokens[n][i]); err != nil {
+		if f.callers[n][i], err = f.store.Accounts.Authenticate(f.ctx, f.Tokens[n][i]); err != nil {
 			return err
 		}
 	}
@@ -188,7 +189,7 @@ func (f *filler) write(g generator, call store.Call, team int, busy bool) error 
 	if err != nil || written.Outcome != review.OutcomeCreated || roll >= 70 {
 		return err
 	}
-	v := review.Verdict{Action: review.ActionApprove, Version: 1, Scope: review.ScopeRepo, Reason: "example"}
+	v := review.DecisionInput{Action: review.ActionApprove, Version: 1, Scope: review.ScopeRepo, Reason: "example"}
 	reviewer := f.callers[team][0].Person
 	if roll == 0 {
 		v.Scope = review.ScopeTeam

@@ -67,7 +67,7 @@ func shortenPolicies(dir string) error {
 	directory, err := s.Directory(ctx)
 	if err == nil {
 		for id := range directory.Teams {
-			err = errors.Join(err, s.SetPolicy(ctx, review.Operator(), id, map[string]string{"candidate_days": "18", "idle_days": "18", "query_days": "18"}))
+			err = errors.Join(err, s.Accounts.SetPolicy(ctx, review.Operator(), id, map[string]string{"candidate_days": "18", "idle_days": "18", "query_days": "18"}))
 		}
 	}
 	return errors.Join(err, s.Close())

@@ -99,13 +99,13 @@ func report(out io.Writer, figures []figure) bool {
 	_, _ = fmt.Fprintln(table, "measure\tHearsay\tSQLite FTS5\ttarget\t")
 	allMet := true
 	for _, f := range figures {
-		verdict := ""
+		result := ""
 		if f.target != "" && f.met {
-			verdict = "ok"
+			result = "ok"
 		} else if f.target != "" {
-			verdict, allMet = "MISSED", false
+			result, allMet = "MISSED", false
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", f.name, f.value, f.baseline, f.target, verdict)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", f.name, f.value, f.baseline, f.target, result)
 	}
 	_ = table.Flush()
 	return allMet

@@ -104,9 +104,9 @@ func countConflicts(claims []claim, wording func(claim) string, mistakes io.Writ
 	texts, forms := map[string]string{}, map[string]*match.Form{}
 	conflicts := 0
 	for _, c := range claims {
-		text, shelves := wording(c), []search.Shelf{search.Shelf(c.Repo)}
+		text, partitions := wording(c), []search.Partition{search.Partition(c.Repo)}
 		form, repeat := parse(text), false
-		for _, hit := range index.Similar(text, shelves, neighbours) {
+		for _, hit := range index.Similar(text, partitions, neighbours) {
 			rel := match.Compare(form, forms[hit.ID])
 			repeat = repeat || rel == match.Same
 			if isConflict(rel) {
@@ -116,7 +116,7 @@ func countConflicts(claims []claim, wording func(claim) string, mistakes io.Writ
 		}
 		if !repeat {
 			texts[c.ID], forms[c.ID] = text, form
-			index.Put(search.Doc{ID: c.ID, Shelves: shelves, Text: text})
+			index.Put(search.Doc{ID: c.ID, Partitions: partitions, Text: text})
 		}
 	}
 	return conflicts

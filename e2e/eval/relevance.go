@@ -79,7 +79,7 @@ func measureQueries(r *run) ([]figure, error) {
 	defer baseline.close()
 	index := search.New()
 	for _, c := range claims {
-		index.Put(search.Doc{ID: c.ID, Shelves: []search.Shelf{search.Shelf(c.Repo)}, Text: c.imported()})
+		index.Put(search.Doc{ID: c.ID, Partitions: []search.Partition{search.Partition(c.Repo)}, Text: c.imported()})
 	}
 
 	var all contest
@@ -119,7 +119,7 @@ func relevanceFigures(all *contest, byRepo map[string]*contest) []figure {
 
 func ask(index *search.Index, q query, push bool) []string {
 	var ids []string
-	for _, hit := range index.Search(search.Query{Text: q.Query, Shelves: []search.Shelf{search.Shelf(q.Repo)}, Limit: depth, Push: push}) {
+	for _, hit := range index.Search(search.Query{Text: q.Query, Partitions: []search.Partition{search.Partition(q.Repo)}, Limit: depth, Push: push}) {
 		ids = append(ids, hit.ID)
 	}
 	return ids

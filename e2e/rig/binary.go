@@ -17,8 +17,8 @@ import (
 	"hearsay/store/storetest"
 )
 
-// Patience is how long a helper waits for something that should happen soon.
-const Patience = 60 * time.Second
+// Timeout is how long a helper waits for something that should happen soon.
+const Timeout = 60 * time.Second
 
 var buildDir string
 
@@ -131,7 +131,7 @@ func (p *Process) Stop() int {
 	_ = p.cmd.Process.Signal(syscall.SIGTERM) // It may have ended already.
 	select {
 	case <-p.done:
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		p.Kill()
 	}
 	return p.cmd.ProcessState.ExitCode()
@@ -173,7 +173,7 @@ func FreeAddr(t testing.TB) string {
 // Eventually waits until ok holds, and fails the test if it never does.
 func Eventually(t testing.TB, what string, ok func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !ok(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !ok(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

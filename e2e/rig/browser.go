@@ -32,7 +32,7 @@ func Chromium(t testing.TB) *Browser {
 	path := Need(t, "sudo apt-get install chromium", "chromium", "chromium-browser", "google-chrome")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("hide-scrollbars", true), chromedp.WSURLReadTimeout(Patience))
+		chromedp.Flag("hide-scrollbars", true), chromedp.WSURLReadTimeout(Timeout))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium refuses to start as root otherwise.
 	}
@@ -75,7 +75,7 @@ func (b *Browser) ConsoleErrors() []string {
 
 func run[T any](b *Browser, what string, action chromedp.Action[T]) T {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.Ctx, Patience)
+	ctx, cancel := context.WithTimeout(b.Ctx, Timeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -145,7 +145,7 @@ func (b *Browser) Await(expression string) {
 		}
 	}()
 	Eventually(b.t, expression, func() bool {
-		ctx, cancel := context.WithTimeout(b.Ctx, Patience)
+		ctx, cancel := context.WithTimeout(b.Ctx, Timeout)
 		defer cancel()
 		ok, err := chromedp.Run(ctx, chromedp.Evaluate[bool](probe))
 		held = err == nil && ok

@@ -25,8 +25,8 @@ const (
 type Page struct {
 	Directory *review.Directory
 	Now       time.Time
-	// Checkups holds the last report of `hearsay check` on each claim that has one.
-	Checkups map[review.ClaimID]*review.Checkup
+	// CheckRuns holds the last report of `hearsay check` on each claim that has one.
+	CheckRuns map[review.ClaimID]*review.CheckRun
 	// Reports holds the latest open report on each claim that has one. Without
 	// it, a reported claim is still marked.
 	Reports map[review.ClaimID]review.Report

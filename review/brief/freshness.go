@@ -10,7 +10,7 @@ import (
 // freshness says what was last tested, and where. It never says that a claim is
 // true: a check shows only that it passed on one commit.
 func (p Page) freshness(b *strings.Builder, c *review.Claim) {
-	k := p.Checkups[c.ID]
+	k := p.CheckRuns[c.ID]
 	say := func(before, after string) {
 		b.WriteString(before + k.Place() + " (" + k.At.UTC().Format(time.DateOnly) + ")" + after + "\n")
 	}

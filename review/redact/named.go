@@ -87,7 +87,7 @@ func classify(name string) secrecy {
 }
 
 // namedValue matches the value of NAME=value, "name": "value", --name value and
-// their kin, where the name is that of a secret.
+// their related, where the name is that of a secret.
 func namedValue(s string, word span) span {
 	name := s[word.from:word.to]
 	kind := classify(name)

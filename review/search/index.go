@@ -11,28 +11,28 @@ import (
 	"hearsay/review/internal/words"
 )
 
-// A Shelf is an opaque partition of the index, such as one repository's live claims.
-type Shelf string
+// A Partition is an opaque partition of the index, such as one repository's live claims.
+type Partition string
 
 // A Doc is what the index is told about one claim.
 type Doc struct {
 	ID                                  string
-	Shelves                             []Shelf
+	Partitions                          []Partition
 	Text, Why, Subject, Property, Value string
-	Topics, Paths                       []string
+	Topics, Cues, Paths                 []string
 	Tags                                []string // opaque, for Query.Require
 }
 
 // An Index is safe for concurrent use.
 type Index struct {
-	mu      sync.RWMutex
-	entries map[string]*entry
-	shelves map[Shelf]*shelf
-	added   uint64
+	mu         sync.RWMutex
+	entries    map[string]*entry
+	partitions map[Partition]*partition
+	added      uint64
 }
 
 // An entry is an analysed Doc. Its terms run: the text; then the subject,
-// property, value and topics; then the reason and paths, which count for less.
+// property, value, topics and cues; then the reason and paths, which count for less.
 type entry struct {
 	id               string
 	terms            []words.Term
@@ -44,15 +44,15 @@ type entry struct {
 	paths            *[]string // a pointer, since most have none
 }
 
-// A place is where an entry stands on one shelf.
+// A place is where an entry stands on one partition.
 type place struct {
-	shelf *shelf
-	slot  uint32
+	partition *partition
+	slot      uint32
 }
 
 // New returns an empty index.
 func New() *Index {
-	return &Index{entries: map[string]*entry{}, shelves: map[Shelf]*shelf{}}
+	return &Index{entries: map[string]*entry{}, partitions: map[Partition]*partition{}}
 }
 
 // Len returns the number of documents.
@@ -63,14 +63,14 @@ func (x *Index) Len() int {
 }
 
 // Put adds a document or replaces the one with its ID, which keeps its place
-// in the order of addition. A document on no shelves is removed.
+// in the order of addition. A document on no partitions is removed.
 func (x *Index) Put(d Doc) {
 	var a analyzer
 	e := a.entry(d)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	for _, p := range x.place(e, d.Shelves) {
-		p.shelf.index(p.slot)
+	for _, p := range x.place(e, d.Partitions) {
+		p.partition.index(p.slot)
 	}
 }
 
@@ -85,14 +85,14 @@ func (x *Index) PutAll(docs []Doc) {
 	})
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	slots := map[*shelf][]uint32{}
-	var touched []*shelf
+	slots := map[*partition][]uint32{}
+	var touched []*partition
 	for _, i := range lastOfEach(docs) {
-		for _, p := range x.place(entries[i], docs[i].Shelves) {
-			if slots[p.shelf] == nil {
-				touched = append(touched, p.shelf)
+		for _, p := range x.place(entries[i], docs[i].Partitions) {
+			if slots[p.partition] == nil {
+				touched = append(touched, p.partition)
 			}
-			slots[p.shelf] = append(slots[p.shelf], p.slot)
+			slots[p.partition] = append(slots[p.partition], p.slot)
 		}
 	}
 	inParallel(len(touched), func(from, to int) {
@@ -127,8 +127,8 @@ func inParallel(n int, work func(from, to int)) {
 }
 
 // place puts e where its former version was and gives it a slot on each
-// shelf. The caller indexes those slots.
-func (x *Index) place(e *entry, shelves []Shelf) []place {
+// partition. The caller indexes those slots.
+func (x *Index) place(e *entry, partitions []Partition) []place {
 	if old := x.entries[e.id]; old != nil {
 		e.order = old.order
 		x.remove(old)
@@ -136,14 +136,14 @@ func (x *Index) place(e *entry, shelves []Shelf) []place {
 		x.added++
 		e.order = x.added
 	}
-	for i, name := range shelves {
-		if slices.Contains(shelves[:i], name) {
+	for i, name := range partitions {
+		if slices.Contains(partitions[:i], name) {
 			continue
 		}
-		s := x.shelves[name]
+		s := x.partitions[name]
 		if s == nil {
-			s = &shelf{name: name, lists: map[words.Term]list{}}
-			x.shelves[name] = s
+			s = &partition{name: name, lists: map[words.Term]list{}}
+			x.partitions[name] = s
 		}
 		e.places = append(e.places, place{s, s.take(e)})
 	}
@@ -156,16 +156,16 @@ func (x *Index) place(e *entry, shelves []Shelf) []place {
 func (x *Index) remove(e *entry) {
 	delete(x.entries, e.id)
 	for _, p := range e.places {
-		p.shelf.remove(p.slot)
-		if p.shelf.size() == 0 {
-			delete(x.shelves, p.shelf.name)
+		p.partition.remove(p.slot)
+		if p.partition.size() == 0 {
+			delete(x.partitions, p.partition.name)
 		}
 	}
 }
 
 func (a *analyzer) entry(d Doc) *entry {
 	e := &entry{id: d.ID}
-	if len(d.Shelves) == 0 {
+	if len(d.Partitions) == 0 {
 		return e
 	}
 	a.reset()
@@ -174,7 +174,7 @@ func (a *analyzer) entry(d Doc) *entry {
 	a.add(d.Subject)
 	a.add(d.Property)
 	a.add(d.Value)
-	for _, topic := range d.Topics {
+	for _, topic := range slices.Concat(d.Topics, d.Cues) {
 		a.add(topic)
 	}
 	e.nameEnd = uint32(len(a.terms))

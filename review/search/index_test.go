@@ -40,12 +40,12 @@ func (w writer) prose(words int) string {
 	return b.String()
 }
 
-func shelfNumber(n int) Shelf { return Shelf(fmt.Sprint("repo", n)) }
+func partitionNumber(n int) Partition { return Partition(fmt.Sprint("repo", n)) }
 
-func (w writer) docs(n, shelves int) []Doc {
+func (w writer) docs(n, partitions int) []Doc {
 	docs := make([]Doc, n)
 	for i := range docs {
-		docs[i] = Doc{ID: fmt.Sprint("c", i), Shelves: []Shelf{shelfNumber(i % shelves)},
+		docs[i] = Doc{ID: fmt.Sprint("c", i), Partitions: []Partition{partitionNumber(i % partitions)},
 			Text: w.prose(10 + w.IntN(20)), Why: w.prose(w.IntN(12)), Tags: []string{"fact", "live"}}
 	}
 	return docs
@@ -53,12 +53,12 @@ func (w writer) docs(n, shelves int) []Doc {
 
 func TestAChurnedIndexEqualsOneBuiltAtOnce(t *testing.T) {
 	w := newWriter(1)
-	shelves := []Shelf{"a", "b", "c"}
+	partitions := []Partition{"a", "b", "c"}
 	churned := New()
 	var history []Doc
 	for range 4000 {
-		from := w.IntN(len(shelves))
-		d := Doc{ID: fmt.Sprint(w.IntN(300)), Shelves: shelves[from : from+1+w.IntN(len(shelves)-from)], Text: w.prose(12), Why: w.prose(4)}
+		from := w.IntN(len(partitions))
+		d := Doc{ID: fmt.Sprint(w.IntN(300)), Partitions: partitions[from : from+1+w.IntN(len(partitions)-from)], Text: w.prose(12), Why: w.prose(4)}
 		churned.Put(d)
 		history = append(history, d)
 	}
@@ -71,7 +71,7 @@ func TestAChurnedIndexEqualsOneBuiltAtOnce(t *testing.T) {
 	built.PutAll(history[:1000])
 	built.PutAll(history[1000:])
 	for i := range 200 {
-		q := Query{Text: w.prose(20), Shelves: shelves[i%3:], Limit: 100}
+		q := Query{Text: w.prose(20), Partitions: partitions[i%3:], Limit: 100}
 		got, want := churned.Search(q), built.Search(q)
 		if len(want) == 0 || !slices.Equal(got, want) {
 			t.Fatalf("%q: got %v, want %v", q.Text, got, want)
@@ -97,7 +97,7 @@ func TestMemoryDoesNotGrowWithRepeatedPuts(t *testing.T) {
 	churn := func(rounds int) float64 {
 		for range rounds {
 			for _, d := range w.docs(1000, 1) {
-				d.Shelves = []Shelf{shelfNumber(w.IntN(3))}
+				d.Partitions = []Partition{partitionNumber(w.IntN(3))}
 				x.Put(d)
 			}
 		}
@@ -111,13 +111,13 @@ func TestMemoryDoesNotGrowWithRepeatedPuts(t *testing.T) {
 
 func TestReadersAlwaysSeeADocumentThatIsMoving(t *testing.T) {
 	x := New()
-	move := func(i int) { x.Put(Doc{ID: "1", Shelves: []Shelf{shelfNumber(i % 2)}, Text: "cache"}) }
+	move := func(i int) { x.Put(Doc{ID: "1", Partitions: []Partition{partitionNumber(i % 2)}, Text: "cache"}) }
 	move(0)
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
 			for range 2000 {
-				wantIDs(t, x.Search(Query{Text: "cache", Shelves: []Shelf{shelfNumber(0), shelfNumber(1)}}), "1")
+				wantIDs(t, x.Search(Query{Text: "cache", Partitions: []Partition{partitionNumber(0), partitionNumber(1)}}), "1")
 			}
 		})
 	}
@@ -140,15 +140,15 @@ func BenchmarkBuild(b *testing.B) {
 	runtime.KeepAlive(docs)
 }
 
-// BenchmarkSearch asks six shelves of 500 documents, alone and among 200.
+// BenchmarkSearch asks six partitions of 500 documents, alone and among 200.
 func BenchmarkSearch(b *testing.B) {
 	for _, stored := range []int{6, 200} {
 		w := newWriter(4)
 		x := New()
 		x.PutAll(w.docs(500*stored, stored))
-		var shelves []Shelf
+		var partitions []Partition
 		for i := range stored {
-			shelves = append(shelves, shelfNumber(i))
+			partitions = append(partitions, partitionNumber(i))
 		}
 		prompts := make([]string, 200)
 		for i := range prompts {
@@ -162,11 +162,11 @@ func BenchmarkSearch(b *testing.B) {
 				}
 			})
 		}
-		run("pull", func(p string) { x.Search(Query{Text: p, Shelves: shelves[:6], Limit: 60}) })
-		run("push", func(p string) { x.Search(Query{Text: p, Shelves: shelves[:6], Limit: 60, Push: true}) })
-		run("similar", func(p string) { x.Similar(p[:100], shelves[:6], 30) })
-		run("library", func(p string) { x.Search(Query{Text: p[:30], Shelves: shelves, Limit: 60}) })
-		run("newest", func(string) { x.Search(Query{Shelves: shelves, Limit: 60}) })
+		run("pull", func(p string) { x.Search(Query{Text: p, Partitions: partitions[:6], Limit: 60}) })
+		run("push", func(p string) { x.Search(Query{Text: p, Partitions: partitions[:6], Limit: 60, Push: true}) })
+		run("similar", func(p string) { x.Similar(p[:100], partitions[:6], 30) })
+		run("library", func(p string) { x.Search(Query{Text: p[:30], Partitions: partitions, Limit: 60}) })
+		run("newest", func(string) { x.Search(Query{Partitions: partitions, Limit: 60}) })
 	}
 }
 
@@ -175,15 +175,15 @@ func BenchmarkLength(b *testing.B) {
 	w := newWriter(5)
 	x := New()
 	x.PutAll(w.docs(3000, 1))
-	shelves := []Shelf{shelfNumber(0)}
+	partitions := []Partition{partitionNumber(0)}
 	for _, unit := range []string{w.prose(1000), "aB", "a.", "缓存目录", "e\u0301", "1"} {
 		for _, size := range []int{1000, 4000} {
 			text := strings.Repeat(unit, size/len(unit)+1)[:size]
 			b.Run(fmt.Sprintf("%.4s/%d", unit, size), func(b *testing.B) {
 				b.SetBytes(int64(size))
 				for b.Loop() {
-					x.Put(Doc{ID: "long", Shelves: shelves, Text: text})
-					x.Search(Query{Text: text, Shelves: shelves, Limit: 60})
+					x.Put(Doc{ID: "long", Partitions: partitions, Text: text})
+					x.Search(Query{Text: text, Partitions: partitions, Limit: 60})
 				}
 			})
 		}

@@ -12,7 +12,7 @@ type intent uint8
 const (
 	task     intent = iota // any claim that bears on the work is welcome
 	question               // only a claim that answers it is
-	glance                 // a command that only looks: only a claim about that command is
+	readOnly               // a command that only looks: only a claim about that command is
 )
 
 func intentOf(text string) intent {
@@ -20,11 +20,11 @@ func intentOf(text string) intent {
 	second, _, _ := strings.Cut(rest, " ")
 	switch first {
 	case "ls", "cd", "pwd", "cat", "head", "tail", "echo", "wc", "du", "df", "ps", "top", "tree", "history", "whoami", "uname":
-		return glance
+		return readOnly
 	case "git":
 		switch second {
 		case "status", "log", "diff", "show", "blame", "reflog", "remote", "ls-files", "rev-parse":
-			return glance
+			return readOnly
 		}
 	}
 	first, _, _ = strings.Cut(first, "'")
@@ -61,7 +61,7 @@ func (b bar) clearedBy(f fit) bool {
 	const chance, questionFactor = 0.08, 4
 	shared := f.shared + f.phrases/2
 	switch {
-	case b.intent == glance && f.phrases == 0 && f.terms < 2:
+	case b.intent == readOnly && f.phrases == 0 && f.terms < 2:
 		return false
 	case f.terms == 0:
 		return f.phrases > 0 && (f.covered > 0.6 || f.shared > 0.9*b.asked)

@@ -20,18 +20,18 @@ const (
 // a search allocates little but its result.
 type ranking struct {
 	analyzer
-	query    []queryTerm // each term once
-	asked    int         // how many of them come from the text
-	finding  int         // how many can find a document: those and their related words
-	docs     float32     // on the shelves
-	size     float32     // the evidence in the whole text
-	table    []int32     // open addressing: 1 + a position in query
-	required [][]unique.Handle[string]
-	shelves  []*shelf
-	lists    []list // by shelf, then by query term
-	scores   []float32
-	best     selection
-	visit    int32
+	query      []queryTerm // each term once
+	asked      int         // how many of them come from the text
+	finding    int         // how many can find a document: those and their related words
+	docs       float32     // on the partitions
+	size       float32     // the evidence in the whole text
+	table      []int32     // open addressing: 1 + a position in query
+	required   [][]unique.Handle[string]
+	partitions []*partition
+	lists      []list // by partition, then by query term
+	scores     []float32
+	best       selection
+	visit      int32
 }
 
 type queryTerm struct {
@@ -69,9 +69,9 @@ func newRanking(text string) *ranking {
 
 // release drops what would keep removed documents alive.
 func (r *ranking) release() {
-	clear(r.shelves)
+	clear(r.partitions)
 	clear(r.best.items)
-	r.shelves, r.required = r.shelves[:0], nil
+	r.partitions, r.required = r.partitions[:0], nil
 	rankings.Put(r)
 }
 
@@ -147,23 +147,23 @@ func (r *ranking) find(t words.Term) *queryTerm {
 	return nil
 }
 
-func (r *ranking) open(x *Index, names []Shelf) {
+func (r *ranking) open(x *Index, names []Partition) {
 	for _, name := range names {
-		if s := x.shelves[name]; s != nil && !slices.Contains(r.shelves, s) {
-			r.shelves = append(r.shelves, s)
+		if s := x.partitions[name]; s != nil && !slices.Contains(r.partitions, s) {
+			r.partitions = append(r.partitions, s)
 		}
 	}
 }
 
-// offers reports whether s is the first of e's shelves to be asked. Only that
+// offers reports whether s is the first of e's partitions to be asked. Only that
 // one offers it, so that no document is found twice.
-func (r *ranking) offers(s *shelf, e *entry) bool {
+func (r *ranking) offers(s *partition, e *entry) bool {
 	for i := range len(e.places) - 1 {
 		p := e.places[i]
-		if p.shelf == s {
+		if p.partition == s {
 			break
 		}
-		if slices.Contains(r.shelves, p.shelf) {
+		if slices.Contains(r.partitions, p.partition) {
 			return false
 		}
 	}
@@ -172,7 +172,7 @@ func (r *ranking) offers(s *shelf, e *entry) bool {
 
 // offerAll goes through every document, the newest first as far as slots tell.
 func (r *ranking) offerAll(score func(*entry) (float32, bool)) {
-	for _, s := range r.shelves {
+	for _, s := range r.partitions {
 		for _, e := range slices.Backward(s.entries) {
 			if e == nil {
 				continue
@@ -184,11 +184,11 @@ func (r *ranking) offerAll(score func(*entry) (float32, bool)) {
 	}
 }
 
-// weigh looks up each term on each shelf and returns the mean document length.
+// weigh looks up each term on each partition and returns the mean document length.
 func (r *ranking) weigh() float32 {
 	var docs, length float64
 	r.lists = r.lists[:0]
-	for _, s := range r.shelves {
+	for _, s := range r.partitions {
 		docs, length = docs+float64(s.size()), length+s.length
 		for i := range r.query {
 			l := s.lists[r.query[i].term]
@@ -234,7 +234,7 @@ func (r *ranking) emphasis(qt *queryTerm) float32 {
 func (r *ranking) score() {
 	perLength := k1 * b * fullWeight / r.weigh()
 	const base = k1 * (1 - b) * fullWeight
-	for n, s := range r.shelves {
+	for n, s := range r.partitions {
 		r.scores = zeroed(r.scores, len(s.entries))
 		scores, lengths := r.scores, s.lengths
 		for i, l := range r.lists[n*len(r.query):][:len(r.query)] {
@@ -250,8 +250,8 @@ func (r *ranking) score() {
 	}
 }
 
-// offerScores offers the documents of a shelf that have scored.
-func (r *ranking) offerScores(s *shelf) {
+// offerScores offers the documents of a partition that have scored.
+func (r *ranking) offerScores(s *partition) {
 	for slot, score := range slices.Backward(r.scores) {
 		if score < r.best.floor {
 			continue

@@ -7,14 +7,14 @@ import (
 	"hearsay/review/internal/words"
 )
 
-// A Query asks some shelves for their best documents.
+// A Query asks some partitions for their best documents.
 type Query struct {
-	Text    string
-	Paths   []string // files being worked on: a hint for ranking
-	Shelves []Shelf
-	Require [][]string // a document needs one tag of each group
-	Limit   int        // zero means no limit
-	Push    bool       // keep only matches strong enough to push unasked
+	Text       string
+	Paths      []string // files being worked on: a hint for ranking
+	Partitions []Partition
+	Require    [][]string // a document needs one tag of each group
+	Limit      int        // zero means no limit
+	Push       bool       // keep only matches strong enough to push unasked
 }
 
 // A Hit is a document that was found. Scores compare only within one result.
@@ -24,7 +24,7 @@ type Hit struct {
 }
 
 // Search returns the best documents first, each once, the newer first among
-// equals. Statistics come only from the shelves asked for. Unless it is a push,
+// equals. Statistics come only from the partitions asked for. Unless it is a push,
 // a blank query lists the most recently added documents, and one made only of
 // stop words and symbols finds the documents that hold them all.
 func (x *Index) Search(q Query) []Hit {
@@ -36,7 +36,7 @@ func (x *Index) Search(q Query) []Hit {
 
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	r.open(x, q.Shelves)
+	r.open(x, q.Partitions)
 	if r.asked == 0 && !q.Push {
 		r.best.reset(q.Limit)
 		r.offerAll(func(e *entry) (float32, bool) { return 0, e.marks.holds(&r.marks) })
@@ -75,7 +75,7 @@ func evidence(t words.Term) float32 {
 	return 0.35
 }
 
-// ByPaths lists the documents on the query's shelves whose paths are accepted,
+// ByPaths lists the documents on the query's partitions whose paths are accepted,
 // the newest first. The query's words and limit play no part.
 func (x *Index) ByPaths(q Query, accept func(globs []string) bool) []Hit {
 	r := newRanking("")
@@ -84,7 +84,7 @@ func (x *Index) ByPaths(q Query, accept func(globs []string) bool) []Hit {
 
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	r.open(x, q.Shelves)
+	r.open(x, q.Partitions)
 	r.offerAll(func(e *entry) (float32, bool) { return 0, e.paths != nil && accept(*e.paths) })
 	return r.best.hits(0)
 }

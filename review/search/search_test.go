@@ -7,13 +7,13 @@ import (
 	"testing"
 )
 
-var repo = []Shelf{"repo"}
+var repo = []Partition{"repo"}
 
 // indexOf stores each text under itself as its ID.
 func indexOf(texts ...string) *Index {
 	x := New()
 	for _, text := range texts {
-		x.Put(Doc{ID: text, Shelves: repo, Text: text})
+		x.Put(Doc{ID: text, Partitions: repo, Text: text})
 	}
 	return x
 }
@@ -58,18 +58,18 @@ func TestStoredTermsAreFound(t *testing.T) {
 	}
 	x := New()
 	for text := range cases {
-		x.Put(Doc{ID: text, Shelves: repo, Text: text})
+		x.Put(Doc{ID: text, Partitions: repo, Text: text})
 	}
 	for text, queries := range cases {
 		for _, q := range queries {
-			got := ids(x.Search(Query{Text: q, Shelves: repo}))
+			got := ids(x.Search(Query{Text: q, Partitions: repo}))
 			if i := slices.Index(got, text); i < 0 || i > 0 && q != "::" {
 				t.Errorf("%q found %q, want %q first", q, got, text)
 			}
 		}
 	}
 	for _, q := range []string{"zebra", "^", "OR", "数据库"} {
-		wantIDs(t, x.Search(Query{Text: q, Shelves: repo}))
+		wantIDs(t, x.Search(Query{Text: q, Partitions: repo}))
 	}
 }
 
@@ -87,7 +87,7 @@ func TestASmallStorePushesOnlyAClearMatch(t *testing.T) {
 		x := indexOf(claims[:size]...)
 		for i, claim := range claims[:size] {
 			for _, q := range matches[i] {
-				if got := ids(x.Search(Query{Text: q, Shelves: repo, Push: true})); !slices.Equal(got, []string{claim}) {
+				if got := ids(x.Search(Query{Text: q, Partitions: repo, Push: true})); !slices.Equal(got, []string{claim}) {
 					t.Errorf("%d claims: %q pushed %q", size, q, got)
 				}
 				if !pushes(Doc{Text: claim}, q) {
@@ -101,7 +101,7 @@ func TestASmallStorePushesOnlyAClearMatch(t *testing.T) {
 			}
 		}
 		for _, q := range noise {
-			if got := x.Search(Query{Text: q, Shelves: repo, Push: true}); got != nil {
+			if got := x.Search(Query{Text: q, Partitions: repo, Push: true}); got != nil {
 				t.Errorf("%d claims: %q pushed %v", size, q, got)
 			}
 		}
@@ -111,10 +111,10 @@ func TestASmallStorePushesOnlyAClearMatch(t *testing.T) {
 func TestAPushSurvivesManyClaimsOnOneTopic(t *testing.T) {
 	x := New()
 	for i := range 500 {
-		x.Put(Doc{ID: fmt.Sprint(i), Shelves: repo, Text: fmt.Sprintf("Deploy step %d needs the staging lock held by worker%d", i, i)})
+		x.Put(Doc{ID: fmt.Sprint(i), Partitions: repo, Text: fmt.Sprintf("Deploy step %d needs the staging lock held by worker%d", i, i)})
 	}
 	for _, q := range []string{"deploy", "deploy to staging", "please deploy the new checkout page to staging"} {
-		if got := x.Search(Query{Text: q, Shelves: repo, Push: true, Limit: 60}); len(got) != 60 {
+		if got := x.Search(Query{Text: q, Partitions: repo, Push: true, Limit: 60}); len(got) != 60 {
 			t.Errorf("%q pushed %d claims, want 60", q, len(got))
 		}
 	}
@@ -122,73 +122,73 @@ func TestAPushSurvivesManyClaimsOnOneTopic(t *testing.T) {
 
 func TestRanking(t *testing.T) {
 	x := indexOf("read timeout applies per request socket", "timeout applies per request socket read")
-	wantIDs(t, x.Search(Query{Text: "read timeout", Shelves: repo, Limit: 1}), "read timeout applies per request socket")
+	wantIDs(t, x.Search(Query{Text: "read timeout", Partitions: repo, Limit: 1}), "read timeout applies per request socket")
 
 	x = New()
-	x.Put(Doc{ID: "subject", Shelves: repo, Text: "Flush the cache nightly", Subject: "cache"})
-	x.Put(Doc{ID: "text", Shelves: repo, Text: "Flush the cache nightly", Subject: "jobs"})
-	x.Put(Doc{ID: "reason", Shelves: repo, Text: "Flush the queue nightly", Subject: "jobs", Why: "cache"})
-	wantIDs(t, x.Search(Query{Text: "cache", Shelves: repo}), "subject", "text", "reason")
+	x.Put(Doc{ID: "subject", Partitions: repo, Text: "Flush the cache nightly", Subject: "cache"})
+	x.Put(Doc{ID: "text", Partitions: repo, Text: "Flush the cache nightly", Subject: "jobs"})
+	x.Put(Doc{ID: "reason", Partitions: repo, Text: "Flush the queue nightly", Subject: "jobs", Why: "cache"})
+	wantIDs(t, x.Search(Query{Text: "cache", Partitions: repo}), "subject", "text", "reason")
 }
 
 func TestAToolLeadsToItsRivalAndItsJob(t *testing.T) {
 	const manager, style = "Packages come from pnpm", "Formatting is checked on every push"
 	x := indexOf(manager, style)
 	for i := range 40 {
-		x.Put(Doc{ID: fmt.Sprint(i), Shelves: repo, Text: fmt.Sprintf("Invoice batch %d goes out on Mondays", i)})
+		x.Put(Doc{ID: fmt.Sprint(i), Partitions: repo, Text: fmt.Sprintf("Invoice batch %d goes out on Mondays", i)})
 	}
 	for prompt, want := range map[string]string{"yarn add chalk": manager, "rustfmt main.rs": style} {
 		for _, push := range []bool{false, true} {
-			wantIDs(t, x.Search(Query{Text: prompt, Shelves: repo, Push: push}), want)
+			wantIDs(t, x.Search(Query{Text: prompt, Partitions: repo, Push: push}), want)
 		}
 	}
-	wantIDs(t, x.Search(Query{Text: "why was yarn created at a social network company?", Shelves: repo, Push: true}))
+	wantIDs(t, x.Search(Query{Text: "why was yarn created at a social network company?", Partitions: repo, Push: true}))
 
 	// Where the word itself is known, its rival is only a footnote.
 	const own = "The old site still builds with yarn"
-	x.Put(Doc{ID: own, Shelves: repo, Text: own})
-	wantIDs(t, x.Search(Query{Text: "yarn add chalk", Shelves: repo}), own, manager)
-	wantIDs(t, x.Search(Query{Text: "yarn add chalk", Shelves: repo, Push: true}), own)
+	x.Put(Doc{ID: own, Partitions: repo, Text: own})
+	wantIDs(t, x.Search(Query{Text: "yarn add chalk", Partitions: repo}), own, manager)
+	wantIDs(t, x.Search(Query{Text: "yarn add chalk", Partitions: repo, Push: true}), own)
 }
 
 func TestPathsLiftButDoNotFind(t *testing.T) {
 	x := New()
-	x.Put(Doc{ID: "web", Shelves: repo, Text: "Lint before pushing", Paths: []string{"web/**"}})
-	x.Put(Doc{ID: "api", Shelves: repo, Text: "Lint before pushing", Paths: []string{"api/**"}})
-	x.Put(Doc{ID: "other", Shelves: repo, Text: "The web page is static"})
-	wantIDs(t, x.Search(Query{Text: "lint", Shelves: repo}), "api", "web")
-	wantIDs(t, x.Search(Query{Text: "lint", Shelves: repo, Paths: []string{"web/page.ts"}}), "web", "api")
+	x.Put(Doc{ID: "web", Partitions: repo, Text: "Lint before pushing", Paths: []string{"web/**"}})
+	x.Put(Doc{ID: "api", Partitions: repo, Text: "Lint before pushing", Paths: []string{"api/**"}})
+	x.Put(Doc{ID: "other", Partitions: repo, Text: "The web page is static"})
+	wantIDs(t, x.Search(Query{Text: "lint", Partitions: repo}), "api", "web")
+	wantIDs(t, x.Search(Query{Text: "lint", Partitions: repo, Paths: []string{"web/page.ts"}}), "web", "api")
 }
 
-func TestShelvesAndTags(t *testing.T) {
+func TestPartitionsAndTags(t *testing.T) {
 	x := New()
-	x.Put(Doc{ID: "1", Shelves: []Shelf{"a", "b", "a"}, Text: "cache", Tags: []string{"fact", "live"}})
-	x.Put(Doc{ID: "2", Shelves: []Shelf{"b"}, Text: "cache", Tags: []string{"rule", "live"}})
-	x.Put(Doc{ID: "3", Shelves: []Shelf{"c"}, Text: "cache"})
-	all := []Shelf{"a", "b", "b", "c", "unknown"}
+	x.Put(Doc{ID: "1", Partitions: []Partition{"a", "b", "a"}, Text: "cache", Tags: []string{"fact", "live"}})
+	x.Put(Doc{ID: "2", Partitions: []Partition{"b"}, Text: "cache", Tags: []string{"rule", "live"}})
+	x.Put(Doc{ID: "3", Partitions: []Partition{"c"}, Text: "cache"})
+	all := []Partition{"a", "b", "b", "c", "unknown"}
 	for _, text := range []string{"cache", ""} {
-		wantIDs(t, x.Search(Query{Text: text, Shelves: all}), "3", "2", "1")
-		wantIDs(t, x.Search(Query{Text: text, Shelves: all, Limit: 2}), "3", "2")
-		wantIDs(t, x.Search(Query{Text: text, Shelves: all[:1]}), "1")
+		wantIDs(t, x.Search(Query{Text: text, Partitions: all}), "3", "2", "1")
+		wantIDs(t, x.Search(Query{Text: text, Partitions: all, Limit: 2}), "3", "2")
+		wantIDs(t, x.Search(Query{Text: text, Partitions: all[:1]}), "1")
 		wantIDs(t, x.Search(Query{Text: text}))
-		wantIDs(t, x.Search(Query{Text: text, Shelves: all, Require: [][]string{{"fact", "rule"}, {"live"}}}), "2", "1")
-		wantIDs(t, x.Search(Query{Text: text, Shelves: all, Require: [][]string{{"fact"}, {"live"}}, Limit: 1}), "1")
+		wantIDs(t, x.Search(Query{Text: text, Partitions: all, Require: [][]string{{"fact", "rule"}, {"live"}}}), "2", "1")
+		wantIDs(t, x.Search(Query{Text: text, Partitions: all, Require: [][]string{{"fact"}, {"live"}}, Limit: 1}), "1")
 	}
-	x.Put(Doc{ID: "1", Shelves: []Shelf{"c"}, Text: "queue"})
+	x.Put(Doc{ID: "1", Partitions: []Partition{"c"}, Text: "queue"})
 	x.Put(Doc{ID: "2"})
-	wantIDs(t, x.Search(Query{Text: "cache", Shelves: all}), "3")
-	wantIDs(t, x.Search(Query{Shelves: all}), "3", "1")
+	wantIDs(t, x.Search(Query{Text: "cache", Partitions: all}), "3")
+	wantIDs(t, x.Search(Query{Partitions: all}), "3", "1")
 	if x.Len() != 2 {
 		t.Errorf("Len is %d, want 2", x.Len())
 	}
 }
 
-func TestOtherShelvesDoNotChangeScores(t *testing.T) {
+func TestOtherPartitionsDoNotChangeScores(t *testing.T) {
 	x := indexOf("The build requires JDK 17", "The build is slow")
-	q := Query{Text: "build jdk", Shelves: repo}
+	q := Query{Text: "build jdk", Partitions: repo}
 	before := x.Search(q)
 	for i := range 50 {
-		x.Put(Doc{ID: fmt.Sprint(i), Shelves: []Shelf{"other team"}, Text: "jdk jdk"})
+		x.Put(Doc{ID: fmt.Sprint(i), Partitions: []Partition{"other team"}, Text: "jdk jdk"})
 	}
 	if after := x.Search(q); len(before) != 2 || !slices.Equal(before, after) {
 		t.Errorf("got %v, then %v", before, after)
@@ -208,10 +208,10 @@ func TestSimilarSurfacesRepeatsAndContradictions(t *testing.T) {
 	}
 	x := New()
 	for stored := range pairs {
-		x.Put(Doc{ID: stored, Shelves: repo, Text: stored, Why: "a long reason that shares nothing with any other statement here"})
+		x.Put(Doc{ID: stored, Partitions: repo, Text: stored, Why: "a long reason that shares nothing with any other statement here"})
 	}
 	for i := range 300 {
-		x.Put(Doc{ID: fmt.Sprint(i), Shelves: repo, Text: fmt.Sprintf("Use it: the build of module%d requires commits that it is on, JDK 21 and yarn", i)})
+		x.Put(Doc{ID: fmt.Sprint(i), Partitions: repo, Text: fmt.Sprintf("Use it: the build of module%d requires commits that it is on, JDK 21 and yarn", i)})
 	}
 	for stored, rival := range pairs {
 		wantIDs(t, x.Similar(stored, repo, 1), stored)
@@ -227,19 +227,19 @@ func FuzzSearch(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, query string) {
 		x := indexOf("The build requires JDK 17")
-		x.Put(Doc{ID: "fuzzed", Shelves: repo, Text: text, Paths: []string{query}})
-		if !slices.Contains(ids(x.Search(Query{Text: text, Shelves: repo})), "fuzzed") {
+		x.Put(Doc{ID: "fuzzed", Partitions: repo, Text: text, Paths: []string{query}})
+		if !slices.Contains(ids(x.Search(Query{Text: text, Partitions: repo})), "fuzzed") {
 			t.Errorf("%q does not find itself", text)
 		}
-		found := ids(x.Search(Query{Text: query, Shelves: repo, Paths: []string{text}}))
-		for _, id := range ids(x.Search(Query{Text: query, Shelves: repo, Push: true})) {
+		found := ids(x.Search(Query{Text: query, Partitions: repo, Paths: []string{text}}))
+		for _, id := range ids(x.Search(Query{Text: query, Partitions: repo, Push: true})) {
 			if !slices.Contains(found, id) {
 				t.Errorf("%q pushes %q but does not find it", query, id)
 			}
 		}
 		x.Similar(query, repo, 30)
 		x.Put(Doc{ID: "fuzzed"})
-		if slices.Contains(ids(x.Search(Query{Text: text, Shelves: repo})), "fuzzed") {
+		if slices.Contains(ids(x.Search(Query{Text: text, Partitions: repo})), "fuzzed") {
 			t.Errorf("%q is found after its removal", text)
 		}
 	})
@@ -247,8 +247,8 @@ func FuzzSearch(f *testing.F) {
 
 // pushes reports whether the query would push the document if it were the only one in the index.
 func pushes(d Doc, query string) bool {
-	d.Shelves = []Shelf{""}
+	d.Partitions = []Partition{""}
 	x := New()
 	x.Put(d)
-	return len(x.Search(Query{Text: query, Shelves: d.Shelves, Push: true})) > 0
+	return len(x.Search(Query{Text: query, Partitions: d.Partitions, Push: true})) > 0
 }

@@ -5,13 +5,13 @@ package search
 //
 // Rarity plays no part: the rarest word of a statement is often the very value
 // in which its contradiction differs.
-func (x *Index) Similar(text string, shelves []Shelf, limit int) []Hit {
+func (x *Index) Similar(text string, partitions []Partition, limit int) []Hit {
 	r := newRanking(text)
 	defer r.release()
 
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	r.open(x, shelves)
+	r.open(x, partitions)
 	r.best.reset(3 * limit)
 	if r.asked > 1 {
 		r.overlap()
@@ -33,7 +33,7 @@ func dice(shared, size, otherSize float32) float32 {
 
 // overlap offers every document that holds a term, with an estimate of its likeness.
 func (r *ranking) overlap() {
-	for _, s := range r.shelves {
+	for _, s := range r.partitions {
 		r.scores = zeroed(r.scores, len(s.entries))
 		for _, qt := range r.query {
 			weight := evidence(qt.term)

@@ -107,7 +107,7 @@ func (p *Postgres) CreateDatabase() (string, error) {
 	return p.url(name), execute(p.url("postgres"), "CREATE DATABASE "+name)
 }
 
-// Settle does at once the upkeep that follows a bulk load, so that it does not
+// Settle does at once the maintenance that follows a bulk load, so that it does not
 // fall into a measurement.
 func (p *Postgres) Settle(url string) error {
 	return errors.Join(execute(url, "VACUUM ANALYZE"), execute(url, "CHECKPOINT"))

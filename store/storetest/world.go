@@ -5,6 +5,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 )
 
 // The repositories of a World.
@@ -34,9 +35,9 @@ func NewWorld(t testing.TB) *World {
 	w.Options.Now = w.Clock.Now
 	w.Store = Open(t, w.Options)
 	w.Payments, w.Platform = w.AddTeam("payments", Billing, Ledger), w.AddTeam("platform", Infra)
-	w.Admin = w.Add(store.NewPerson{Email: "admin@example.com", Admin: true})
-	w.Owner = w.Add(store.NewPerson{Email: "owner@example.com", Team: w.Payments, Role: review.RoleOwner})
-	w.Outsider = w.Add(store.NewPerson{Email: "outsider@example.com", Team: w.Platform, Role: review.RoleOwner})
+	w.Admin = w.Add(account.NewPerson{Email: "admin@example.com", Admin: true})
+	w.Owner = w.Add(account.NewPerson{Email: "owner@example.com", Team: w.Payments, Role: review.RoleOwner})
+	w.Outsider = w.Add(account.NewPerson{Email: "outsider@example.com", Team: w.Platform, Role: review.RoleOwner})
 	w.Ann, w.Bob, w.Cat = w.Member("ann"), w.Member("bob"), w.Member("cat")
 	return w
 }
@@ -52,7 +53,7 @@ func (w *World) Must(err error) {
 // AddTeam adds a team with its repositories.
 func (w *World) AddTeam(slug string, remotes ...string) review.TeamID {
 	w.T.Helper()
-	team, err := w.Store.AddTeam(w.T.Context(), review.Operator(), slug)
+	team, err := w.Store.Accounts.AddTeam(w.T.Context(), review.Operator(), slug)
 	w.Must(err)
 	for _, remote := range remotes {
 		_, err := w.Store.AddRepo(w.T.Context(), review.Operator(), remote, team.ID, "")
@@ -64,7 +65,7 @@ func (w *World) AddTeam(slug string, remotes ...string) review.TeamID {
 // Policy changes one of payments' settings.
 func (w *World) Policy(key, value string) {
 	w.T.Helper()
-	w.Must(w.Store.SetPolicy(w.T.Context(), review.Operator(), w.Payments, map[string]string{key: value}))
+	w.Must(w.Store.Accounts.SetPolicy(w.T.Context(), review.Operator(), w.Payments, map[string]string{key: value}))
 }
 
 // Directory returns the current directory.
@@ -89,11 +90,11 @@ type Person struct {
 }
 
 // Add adds a person and gives them a token.
-func (w *World) Add(n store.NewPerson) *Person {
+func (w *World) Add(n account.NewPerson) *Person {
 	w.T.Helper()
-	p, err := w.Store.AddPerson(w.T.Context(), review.Operator(), n)
+	p, err := w.Store.Accounts.AddPerson(w.T.Context(), review.Operator(), n)
 	w.Must(err)
-	token, err := w.Store.AddToken(w.T.Context(), review.Operator(), review.Token{Person: p.ID, Agent: "test-agent"})
+	token, err := w.Store.Accounts.AddToken(w.T.Context(), review.Operator(), review.Token{Person: p.ID, Agent: "test-agent"})
 	w.Must(err)
 	return &Person{World: w, ID: p.ID, Email: p.Email, Token: token}
 }
@@ -101,7 +102,7 @@ func (w *World) Add(n store.NewPerson) *Person {
 // Member adds a member of payments.
 func (w *World) Member(name string) *Person {
 	w.T.Helper()
-	return w.Add(store.NewPerson{Email: name + "@example.com", Team: w.Payments})
+	return w.Add(account.NewPerson{Email: name + "@example.com", Team: w.Payments})
 }
 
 // Claim loads a claim that the person may see.
@@ -112,8 +113,8 @@ func (p *Person) Claim(id review.ClaimID) *review.Claim {
 	return c
 }
 
-// TryDecide gives a verdict on the current version, unless it names another.
-func (p *Person) TryDecide(id review.ClaimID, v review.Verdict) (store.Decided, error) {
+// TryDecide gives a decision on the current version, unless it names another.
+func (p *Person) TryDecide(id review.ClaimID, v review.DecisionInput) (store.Decided, error) {
 	p.T.Helper()
 	if v.Version == 0 {
 		c, err := p.Store.Claim(p.T.Context(), p.ID, id)
@@ -125,8 +126,8 @@ func (p *Person) TryDecide(id review.ClaimID, v review.Verdict) (store.Decided, 
 	return p.Store.Decide(p.T.Context(), p.ID, id, v)
 }
 
-// Decide is TryDecide for a verdict that must be accepted.
-func (p *Person) Decide(id review.ClaimID, v review.Verdict) store.Decided {
+// Decide is TryDecide for a decision that must be accepted.
+func (p *Person) Decide(id review.ClaimID, v review.DecisionInput) store.Decided {
 	p.T.Helper()
 	decided, err := p.TryDecide(id, v)
 	p.Must(err)
@@ -136,13 +137,13 @@ func (p *Person) Decide(id review.ClaimID, v review.Verdict) store.Decided {
 // Do takes an action, with a reason.
 func (p *Person) Do(action review.Action, id review.ClaimID) {
 	p.T.Helper()
-	p.Decide(id, review.Verdict{Action: action, Reason: "because of " + string(action)})
+	p.Decide(id, review.DecisionInput{Action: action, Reason: "because of " + string(action)})
 }
 
 // Approve approves a claim at a scope, with a reason.
 func (p *Person) Approve(id review.ClaimID, scope review.Scope) {
 	p.T.Helper()
-	p.Decide(id, review.Verdict{Action: review.ActionApprove, Scope: scope, Reason: "checked"})
+	p.Decide(id, review.DecisionInput{Action: review.ActionApprove, Scope: scope, Reason: "checked"})
 }
 
 // Session is one of a person's conversations.
@@ -165,7 +166,7 @@ func (p *Person) Begin(key, repo string) *Session {
 // Call authenticates a call in this session.
 func (s *Session) Call() store.Call {
 	s.T.Helper()
-	caller, err := s.Store.Authenticate(s.T.Context(), s.Token)
+	caller, err := s.Store.Accounts.Authenticate(s.T.Context(), s.Token)
 	s.Must(err)
 	return store.Call{Caller: caller, Session: s.Key, Repo: s.Repo, Unattributed: s.Unattributed}
 }

@@ -3,7 +3,7 @@ package insight
 import (
 	"testing"
 
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 )
 
 func TestNoCellStartsAFormula(t *testing.T) {
@@ -17,9 +17,9 @@ func TestNoCellStartsAFormula(t *testing.T) {
 }
 
 func TestLittleDataIsSaidAndNotDrawn(t *testing.T) {
-	for _, l := range []*desk.Ledger{
-		{Weeks: make([]desk.WeekTally, 4)},
-		{Weeks: []desk.WeekTally{{Recalls: 2, Writes: 3}}, Claims: []*desk.ClaimTally{{New: true, Served: 2, Echoes: 2}}},
+	for _, l := range []*readmodel.Stats{
+		{Weeks: make([]readmodel.WeekTally, 4)},
+		{Weeks: []readmodel.WeekTally{{Recalls: 2, Writes: 3}}, Claims: []*readmodel.ClaimTally{{New: true, Served: 2, Echoes: 2}}},
 	} {
 		for _, m := range All(l) {
 			if m.Lacking == "" || m.Figure != "" || m.Bars != nil {
@@ -27,7 +27,7 @@ func TestLittleDataIsSaidAndNotDrawn(t *testing.T) {
 			}
 		}
 	}
-	if m := actionRate(&desk.Ledger{Claims: []*desk.ClaimTally{{Served: 100}}}); m.Figure != "" {
+	if m := actionRate(&readmodel.Stats{Claims: []*readmodel.ClaimTally{{Served: 100}}}); m.Figure != "" {
 		t.Errorf("with no report at all the action rate is %s", m.Figure)
 	}
 }

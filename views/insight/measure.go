@@ -1,4 +1,4 @@
-// Package insight turns a ledger into measures, and draws them. A measure's
+// Package insight turns the log's counts into measures, and draws them. A measure's
 // figure, chart and rows all come from the same tallies, so they agree.
 package insight
 
@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
@@ -61,7 +61,7 @@ type Row struct {
 }
 
 // All answers every question, in the page's order.
-func All(l *desk.Ledger) []Measure {
+func All(l *readmodel.Stats) []Measure {
 	return []Measure{
 		reach(l), timeToRevocation(l), echoes(l), repeats(l), refutations(l), reviewWait(l),
 		actionRate(l), sharing(l), funnel(l), writesPerRead(l),
@@ -86,25 +86,25 @@ func (m Measure) need(least int) Measure {
 	return m
 }
 
-func sum(claims []*desk.ClaimTally, of func(*desk.ClaimTally) int) (n int) {
+func sum(claims []*readmodel.ClaimTally, of func(*readmodel.ClaimTally) int) (n int) {
 	for _, c := range claims {
 		n += of(c)
 	}
 	return n
 }
 
-func where(claims []*desk.ClaimTally, keep func(*desk.ClaimTally) bool) []*desk.ClaimTally {
-	return slices.DeleteFunc(slices.Clone(claims), func(c *desk.ClaimTally) bool { return !keep(c) })
+func where(claims []*readmodel.ClaimTally, keep func(*readmodel.ClaimTally) bool) []*readmodel.ClaimTally {
+	return slices.DeleteFunc(slices.Clone(claims), func(c *readmodel.ClaimTally) bool { return !keep(c) })
 }
 
 // ranked lists the claims with a weight, heaviest first.
-func ranked(claims []*desk.ClaimTally, weight func(*desk.ClaimTally) int) []*desk.ClaimTally {
-	claims = where(claims, func(c *desk.ClaimTally) bool { return weight(c) > 0 })
-	slices.SortStableFunc(claims, func(a, b *desk.ClaimTally) int { return weight(b) - weight(a) })
+func ranked(claims []*readmodel.ClaimTally, weight func(*readmodel.ClaimTally) int) []*readmodel.ClaimTally {
+	claims = where(claims, func(c *readmodel.ClaimTally) bool { return weight(c) > 0 })
+	slices.SortStableFunc(claims, func(a, b *readmodel.ClaimTally) int { return weight(b) - weight(a) })
 	return claims
 }
 
-func claimRows(claims []*desk.ClaimTally, cells func(*desk.ClaimTally) []string) []Row {
+func claimRows(claims []*readmodel.ClaimTally, cells func(*readmodel.ClaimTally) []string) []Row {
 	rows := make([]Row, len(claims))
 	for i, c := range claims {
 		rows[i] = Row{Claim: c.ID, Cells: cells(c)}
@@ -140,7 +140,7 @@ func percent(part, whole int) string {
 }
 
 // median is the middle value, or the mean of the middle two.
-func median[T float64 | time.Duration](claims []*desk.ClaimTally, of func(*desk.ClaimTally) T) T {
+func median[T float64 | time.Duration](claims []*readmodel.ClaimTally, of func(*readmodel.ClaimTally) T) T {
 	values := make([]T, len(claims))
 	for i, c := range claims {
 		values[i] = of(c)

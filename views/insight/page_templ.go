@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
@@ -823,7 +823,7 @@ func columns(m Measure) templ.Component {
 }
 
 // Rows draws one measure with a page of the rows behind it.
-func (p Page) Rows(m Measure, rows desk.Page[Row]) templ.Component {
+func (p Page) Rows(m Measure, rows readmodel.Page[Row]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

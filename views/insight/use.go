@@ -7,22 +7,22 @@ import (
 	"strings"
 	"time"
 
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
-func served(c *desk.ClaimTally) int { return c.Served }
+func served(c *readmodel.ClaimTally) int { return c.Served }
 
-func eligible(c *desk.ClaimTally) int { return c.Served + c.Withheld }
+func eligible(c *readmodel.ClaimTally) int { return c.Served + c.Withheld }
 
-func totals(l *desk.Ledger) (all desk.WeekTally) {
+func totals(l *readmodel.Stats) (all readmodel.WeekTally) {
 	for _, w := range l.Weeks {
 		all.Recalls, all.Writes = all.Recalls+w.Recalls, all.Writes+w.Writes
 	}
 	return all
 }
 
-func funnel(l *desk.Ledger) Measure {
+func funnel(l *readmodel.Stats) Measure {
 	matches, given := sum(l.Claims, eligible), sum(l.Claims, served)
 	m := Measure{
 		Key: "funnel", Title: "From eligible to helped",
@@ -35,13 +35,13 @@ func funnel(l *desk.Ledger) Measure {
 		},
 		Columns: []string{"Eligible", "Served"},
 		Rows: func() []Row {
-			return claimRows(ranked(l.Claims, eligible), func(c *desk.ClaimTally) []string {
+			return claimRows(ranked(l.Claims, eligible), func(c *readmodel.ClaimTally) []string {
 				return append(numbers(eligible(c), c.Served), numbers(c.Signals[:]...)...)
 			})
 		},
 	}
-	for i, signal := range desk.FunnelSignals {
-		n := sum(l.Claims, func(c *desk.ClaimTally) int { return c.Signals[i] })
+	for i, signal := range readmodel.FunnelSignals {
+		n := sum(l.Claims, func(c *readmodel.ClaimTally) int { return c.Signals[i] })
 		bar := Bar{Label: strings.ToUpper(string(signal[:1])) + string(signal[1:]), Size: ratio(n, matches), Value: views.Number(n)}
 		if n == 0 {
 			bar.Unknown, bar.Value = true, "not measured"
@@ -51,8 +51,8 @@ func funnel(l *desk.Ledger) Measure {
 	return m.need(leastSample)
 }
 
-func actionRate(l *desk.Ledger) Measure {
-	acted := func(c *desk.ClaimTally) int { return c.Acted }
+func actionRate(l *readmodel.Stats) Measure {
+	acted := func(c *readmodel.ClaimTally) int { return c.Acted }
 	n, given := sum(l.Claims, acted), sum(l.Claims, served)
 	m := Measure{
 		Key: "action", Title: "Action rate",
@@ -61,28 +61,28 @@ func actionRate(l *desk.Ledger) Measure {
 		Figure: percent(n, given), Counts: outOf(n, given) + " deliveries were acted on", Sample: given, Unit: "delivery",
 		Columns: []string{"Against default", "Deliveries", "Acted on"},
 		Rows: func() []Row {
-			return claimRows(ranked(l.Claims, served), func(c *desk.ClaimTally) []string {
+			return claimRows(ranked(l.Claims, served), func(c *readmodel.ClaimTally) []string {
 				return append([]string{strconv.FormatBool(c.AgainstDefault)}, numbers(c.Served, c.Acted)...)
 			})
 		},
 	}
 	for i, label := range []string{"Team-local", "Against the default"} {
-		claims := where(l.Claims, func(c *desk.ClaimTally) bool { return c.AgainstDefault == (i == 1) })
+		claims := where(l.Claims, func(c *readmodel.ClaimTally) bool { return c.AgainstDefault == (i == 1) })
 		bar := share(label, sum(claims, acted), sum(claims, served))
 		if sum(claims, served) < leastSample {
 			bar.Unknown, bar.Value = true, "too few: "+outOf(sum(claims, acted), sum(claims, served))
 		}
 		m.Bars = append(m.Bars, bar)
 	}
-	if given > 0 && !slices.ContainsFunc(l.Claims, func(c *desk.ClaimTally) bool { return slices.Max(c.Signals[:]) > 0 }) {
+	if given > 0 && !slices.ContainsFunc(l.Claims, func(c *readmodel.ClaimTally) bool { return slices.Max(c.Signals[:]) > 0 }) {
 		m.Lacking, m.Counts = "Not measured: no session reported what it did with a claim.", ""
 	}
 	return m.need(leastSample)
 }
 
-func sharing(l *desk.Ledger) Measure {
+func sharing(l *readmodel.Stats) Measure {
 	given := sum(l.Claims, served)
-	people, agents := sum(l.Claims, func(c *desk.ClaimTally) int { return c.OtherPerson }), sum(l.Claims, func(c *desk.ClaimTally) int { return c.OtherAgent })
+	people, agents := sum(l.Claims, func(c *readmodel.ClaimTally) int { return c.OtherPerson }), sum(l.Claims, func(c *readmodel.ClaimTally) int { return c.OtherAgent })
 	return Measure{
 		Key: "sharing", Title: "Deliveries written by someone else",
 		Definition: "The share of deliveries whose claim came from another person, or from another of the reader's own agents. The rest a private notes file could have supplied.",
@@ -93,12 +93,12 @@ func sharing(l *desk.Ledger) Measure {
 		},
 		Columns: []string{"Deliveries", "To another person", "To another agent of its author"},
 		Rows: func() []Row {
-			return claimRows(ranked(l.Claims, served), func(c *desk.ClaimTally) []string { return numbers(c.Served, c.OtherPerson, c.OtherAgent) })
+			return claimRows(ranked(l.Claims, served), func(c *readmodel.ClaimTally) []string { return numbers(c.Served, c.OtherPerson, c.OtherAgent) })
 		},
 	}.need(leastSample)
 }
 
-func writesPerRead(l *desk.Ledger) Measure {
+func writesPerRead(l *readmodel.Stats) Measure {
 	all := totals(l)
 	m := Measure{
 		Key: "writes", Title: "Writes per read",

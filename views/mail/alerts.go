@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
@@ -29,7 +29,7 @@ func (c composer) holds() Message {
 	if m.Sections = []Section{section}; n == 1 {
 		m.Action = Link{"Review the claim", section.Lines[0].URL}
 	}
-	if c.Kind == desk.MailEscalation {
+	if c.Kind == readmodel.MailEscalation {
 		m.Title = agree(n, "A claim has", views.Number(n)+" claims have") + " been held for over a day"
 		m.Why = "You get this as an admin, because the team's owners have not decided."
 	}
@@ -43,7 +43,7 @@ var tripWords = map[review.Trip]string{
 	review.TripTotal:  "It reached as many sessions as a claim may without approval.",
 }
 
-func (c composer) hold(h desk.Hold) Line {
+func (c composer) hold(h readmodel.Hold) Line {
 	line := c.line(h.Claim)
 	line.Meta = []string{c.repo(h.Repo), reached(h.Reach), "by " + c.name(h.Author)}
 	i := slices.IndexFunc(h.Flags, func(f review.Flag) bool { return f.Name == review.Held })
@@ -124,7 +124,7 @@ func (c composer) reinstated(claim *review.Claim) (string, views.Tone) {
 	return "Stands again", views.Good
 }
 
-func (c composer) change(r desk.Retraction) Line {
+func (c composer) change(r readmodel.Retraction) Line {
 	line := Line{Text: "A claim that you may no longer read", URL: c.base + "/me"}
 	if r.Claim != nil {
 		line = c.line(r.Claim)
@@ -142,7 +142,7 @@ func (c composer) change(r desk.Retraction) Line {
 	return line
 }
 
-func (c composer) session(s desk.Exposed) string {
+func (c composer) session(s readmodel.Exposed) string {
 	words := views.Flat(s.Who.Key, 80) + " (" + views.Flat(s.Who.Agent, 40)
 	if s.Who.Person != c.To.ID {
 		words += ", as " + c.name(s.Who.Person)
@@ -178,7 +178,7 @@ func (c composer) commonRules() Message {
 func (c composer) signIn() Message {
 	return Message{
 		Subject: "Your link to sign in to Hearsay", Title: "Sign in to Hearsay",
-		Lead:   "This link works once, for " + views.Span(desk.MailedLinkLife) + ". Do not forward it: whoever opens it is signed in as you.",
+		Lead:   "This link works once, for " + views.Span(readmodel.MailedLinkLife) + ". Do not forward it: whoever opens it is signed in as you.",
 		Action: Link{"Sign in", c.base + views.Link("/signin/"+c.Secret, "next", c.Detail)},
 		Why:    "Someone typed your address on the sign-in page. If that was not you, ignore this mail.",
 	}

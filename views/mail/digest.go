@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
@@ -24,8 +24,8 @@ func (c composer) digest() Message {
 	m.Subject = "Hearsay digest for " + slug + ": " + strings.ToLower(m.Title[:1]) + m.Title[1:]
 	for _, part := range []struct {
 		title, about, rest string
-		list               desk.Shortlist
-		word               func(*Line, desk.DigestLine)
+		list               readmodel.Shortlist
+		word               func(*Line, readmodel.DigestLine)
 	}{
 		{"Waiting for you", "Most urgent first.", queue, d.Waiting, c.waiting},
 		{"Open conflicts", "Two claims disagree, and nobody has said which is right.", views.Link(queue, "reason", "conflict"), d.Conflicts, c.conflict},
@@ -57,7 +57,7 @@ func (c composer) headline(m *Message, queue string) {
 		m.Title = views.Count(due, "decision") + agree(due, " needs you", " need you")
 		m.Action = Link{"Open the queue", c.base + queue}
 		switch {
-		case slices.ContainsFunc(d.Waiting.Lines, func(l desk.DigestLine) bool { return l.Has(review.Held) }):
+		case slices.ContainsFunc(d.Waiting.Lines, func(l readmodel.DigestLine) bool { return l.Has(review.Held) }):
 			m.Lead = "Start with what is held: no new session gets it until you decide."
 		case d.Conflicts.Total > 0:
 			m.Lead = "Start with the conflicts: they stay open until you pick a side."
@@ -82,7 +82,7 @@ func reached(sessions int) string {
 	return "reached " + views.Count(sessions, "session")
 }
 
-func (c composer) waiting(line *Line, l desk.DigestLine) {
+func (c composer) waiting(line *Line, l readmodel.DigestLine) {
 	reason, _ := l.Queued()
 	line.Tone, line.Tag = views.ReasonLabel(reason, l.Claim)
 	line.Meta = []string{c.repo(l.Repo), reached(l.Reach), "waiting " + views.Span(max(0, c.Now.Sub(l.At)))}
@@ -91,13 +91,13 @@ func (c composer) waiting(line *Line, l desk.DigestLine) {
 
 // companions counts the other claims of a line's queue item, and leads whoever
 // decides to all of them.
-func (c composer) companions(line *Line, l desk.DigestLine) {
+func (c composer) companions(line *Line, l readmodel.DigestLine) {
 	if l.Count <= 1 {
 		return
 	}
 	_, item := l.Queued()
 	words := views.Count(l.Count-1, "related claim")
-	if kind, _ := desk.SplitKey(item); kind == review.ItemImport && l.Origin != nil {
+	if kind, _ := readmodel.SplitKey(item); kind == review.ItemImport && l.Origin != nil {
 		words = views.Count(l.Count-1, "more line") + " of " + views.Flat(l.Origin.Path, 80)
 	}
 	if line.Meta = append(line.Meta, "with "+words); c.To.Governs(l.Team) {
@@ -105,7 +105,7 @@ func (c composer) companions(line *Line, l desk.DigestLine) {
 	}
 }
 
-func (c composer) conflict(line *Line, l desk.DigestLine) {
+func (c composer) conflict(line *Line, l readmodel.DigestLine) {
 	line.URL = c.base + views.ConflictURL(l.Conflict)
 	line.Meta = []string{c.repo(l.Repo), "open for " + views.Span(max(0, c.Now.Sub(l.At)))}
 	line.Facts = []Fact{{Label: "Against", Text: "a claim that you may not read"}}
@@ -114,7 +114,7 @@ func (c composer) conflict(line *Line, l desk.DigestLine) {
 	}
 }
 
-func (c composer) unreviewed(line *Line, l desk.DigestLine) {
+func (c composer) unreviewed(line *Line, l readmodel.DigestLine) {
 	line.Meta = []string{c.repo(l.Repo), reached(l.Reach), "by " + c.name(l.Author)}
 	if l.Independent > 0 {
 		line.Meta = append(line.Meta, views.Count(l.Independent, "independent confirmation"))
@@ -122,7 +122,7 @@ func (c composer) unreviewed(line *Line, l desk.DigestLine) {
 	c.companions(line, l)
 }
 
-func (c composer) expiring(line *Line, l desk.DigestLine) {
+func (c composer) expiring(line *Line, l readmodel.DigestLine) {
 	when := "expires " + l.At.In(c.Digest.Team.Policy.Zone()).Format("Mon 2 Jan")
 	if !l.At.After(c.Now) {
 		when = "expires tonight"
@@ -133,15 +133,15 @@ func (c composer) expiring(line *Line, l desk.DigestLine) {
 	}
 }
 
-func (c composer) misled(line *Line, l desk.DigestLine) {
+func (c composer) misled(line *Line, l readmodel.DigestLine) {
 	line.URL += "/trace"
 	line.Meta = []string{reached(l.Reach), string(l.State) + " after " + views.Span(max(0, l.At.Sub(l.CreatedAt)))}
 }
 
-func (c composer) helped(line *Line, l desk.DigestLine) {
+func (c composer) helped(line *Line, l readmodel.DigestLine) {
 	line.Meta = []string{"helped " + views.Count(l.Count, "session"), "by " + c.name(l.Author)}
 }
 
-func (c composer) leftOut(line *Line, l desk.DigestLine) {
+func (c composer) leftOut(line *Line, l readmodel.DigestLine) {
 	line.Meta = []string{c.repo(l.Repo), "owned by " + c.name(l.Owner)}
 }

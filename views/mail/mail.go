@@ -6,7 +6,7 @@ import (
 	"path"
 
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/views"
 )
 
@@ -77,14 +77,14 @@ func (m *Message) Claims() (ids []string) {
 	return ids
 }
 
-// composer words one letter. Its links start with base.
+// composer words one mail. Its links start with base.
 type composer struct {
-	*desk.Letter
+	*readmodel.MailContent
 	base string
 }
 
-// Compose words a letter, with links that start with base.
-func Compose(l *desk.Letter, base string) Message {
+// Compose words a mail, with links that start with base.
+func Compose(l *readmodel.MailContent, base string) Message {
 	m := composer{l, base}.message()
 	if m.Sender = "Hearsay"; l.Digest != nil {
 		m.Sender += " · weekly digest for " + l.Digest.Team.Slug
@@ -94,17 +94,17 @@ func Compose(l *desk.Letter, base string) Message {
 
 func (c composer) message() Message {
 	switch c.Kind {
-	case desk.MailDigest:
+	case readmodel.MailDigest:
 		return c.digest()
-	case desk.MailHold, desk.MailEscalation:
+	case readmodel.MailHold, readmodel.MailEscalation:
 		return c.holds()
-	case desk.MailRetraction:
+	case readmodel.MailRetraction:
 		return c.retractions()
-	case desk.MailReinstatement:
+	case readmodel.MailReinstatement:
 		return c.reinstatements()
-	case desk.MailCommonRule:
+	case readmodel.MailCommonRule:
 		return c.commonRules()
-	case desk.MailSignIn:
+	case readmodel.MailSignIn:
 		return c.signIn()
 	default:
 		return c.test()

@@ -41,7 +41,7 @@ func (s *Service) login(c echo.Context) error {
 		return err
 	}
 	var out wire.LoginResponse
-	if out.Token, out.Email, err = s.store.CollectLogin(c.Request().Context(), r.Verifier); err != nil {
+	if out.Token, out.Email, err = s.store.Accounts.CollectLogin(c.Request().Context(), r.Verifier); err != nil {
 		return err
 	}
 	return respond(c, statusOf(out), out)

@@ -10,6 +10,7 @@ import (
 	"hearsay/review"
 	"hearsay/review/redact"
 	"hearsay/store"
+	"hearsay/store/account"
 	"hearsay/web/wire"
 )
 
@@ -28,7 +29,7 @@ func NewService(s *store.Store, baseURL string, rateLimit int) *Service {
 
 // Agent is an authenticated caller.
 type Agent struct {
-	store.Caller
+	account.Caller
 	// Unattributed is set for a call that cannot be tied to a session. Its
 	// session field is then ignored.
 	Unattributed bool
@@ -40,7 +41,7 @@ func (s *Service) Authenticate(ctx context.Context, authorization string) (Agent
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return Agent{}, review.Refuse(review.Unauthenticated, "The request has no token.").Try("Send the header `Authorization: Bearer TOKEN`.")
 	}
-	caller, err := s.store.Authenticate(ctx, secret)
+	caller, err := s.store.Accounts.Authenticate(ctx, secret)
 	if err != nil {
 		return Agent{}, err
 	}

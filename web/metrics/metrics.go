@@ -33,7 +33,7 @@ func New(s *store.Store) *Metrics {
 	}, []string{"route", "status"})}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
-		m.latency, newVitals(s), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		m.latency, newGauges(s), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "hearsay_deliveries_total", Help: "Claims that this server has shown to sessions."},
 			func() float64 { return float64(s.Delivered()) }),
 	)
@@ -56,17 +56,17 @@ var reasons = map[review.Reason]string{
 	review.ReasonReport: "report", review.ReasonFollowUp: "follow_up", review.ReasonMerge: "merge", review.ReasonUnreviewed: "unreviewed",
 }
 
-// vitals reads the database at each scrape.
-type vitals struct {
+// gauges reads the database at each scrape.
+type gauges struct {
 	store                              *store.Store
 	up, depth, age, holds, outbox, lag *prometheus.Desc
 }
 
-func newVitals(s *store.Store) *vitals {
+func newGauges(s *store.Store) *gauges {
 	describe := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc("hearsay_"+name, help, labels, nil)
 	}
-	return &vitals{
+	return &gauges{
 		store:  s,
 		up:     describe("database_up", "Whether the database answered this scrape."),
 		depth:  describe("queue_depth", "Items that await a reviewer.", "reason"),
@@ -77,19 +77,19 @@ func newVitals(s *store.Store) *vitals {
 	}
 }
 
-func (v *vitals) Describe(out chan<- *prometheus.Desc) {
+func (v *gauges) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{v.up, v.depth, v.age, v.holds, v.outbox, v.lag} {
 		out <- d
 	}
 }
 
-func (v *vitals) Collect(out chan<- prometheus.Metric) {
+func (v *gauges) Collect(out chan<- prometheus.Metric) {
 	gauge := func(d *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTime)
 	defer cancel()
-	got, err := v.store.Vitals(ctx)
+	got, err := v.store.Reports.Metrics(ctx)
 	if err != nil {
 		gauge(v.up, 0)
 		return

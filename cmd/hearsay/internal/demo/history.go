@@ -94,10 +94,10 @@ func (c *cast) learn(l lesson, turn int) used {
 		c.developer(turn+2).begin(l.repo, "main").write(u.draft)
 	}
 	c.millis.Add(l.wait.Milliseconds())
-	c.ada.decide(u.id, review.Verdict{Action: l.verdict, Reason: l.reason})
+	c.ada.decide(u.id, review.DecisionInput{Action: l.verdict, Reason: l.reason})
 	if l.verdict != review.ActionApprove && turn%4 != 1 {
 		c.developer(turn+1).begin(l.repo, "main").write(u.draft)
-		c.ada.decide(u.id, review.Verdict{Action: review.ActionKeep, Reason: "The same mistake again"})
+		c.ada.decide(u.id, review.DecisionInput{Action: review.ActionKeep, Reason: "The same mistake again"})
 	}
 	return u
 }
@@ -134,7 +134,7 @@ func (c *cast) commonRule() {
 			if err != nil {
 				return err
 			}
-			return c.store.SetMailSettings(c.ctx, p.id, slices.Collect(maps.Keys(dir.Person(p.id).Roles)), true)
+			return c.store.Outbox.SetMailSettings(c.ctx, p.id, slices.Collect(maps.Keys(dir.Person(p.id).Roles)), true)
 		})
 	}
 }
@@ -145,7 +145,7 @@ func (c *cast) checked() {
 	write := func(n note, grounds review.Grounds) review.ClaimID {
 		n.Grounds = grounds
 		id := s.write(n.at(repo))
-		c.ada.decide(id, review.Verdict{Action: review.ActionApprove, ExpiresAt: n.ExpiresAt})
+		c.ada.decide(id, review.DecisionInput{Action: review.ActionApprove, ExpiresAt: n.ExpiresAt})
 		return id
 	}
 	image := write(says(review.Fact, "The release image is built on distroless and has no shell", "Debug with an ephemeral container"), review.Grounds{
@@ -161,7 +161,7 @@ func (c *cast) checked() {
 
 	ci := &session{person: &person{stage: c.stage}, key: "example-ci"}
 	ci.token = do(c.stage, func() (string, error) {
-		return c.store.AddToken(c.ctx, review.Operator(), review.Token{Person: c.witness.id, Agent: "ci", Checks: true})
+		return c.store.Accounts.AddToken(c.ctx, review.Operator(), review.Token{Person: c.witness.id, Agent: "ci", Checks: true})
 	})
 	found := func(kind review.ProbeKind, result review.Result) review.Finding {
 		return review.Finding{Probe: review.Probe{Kind: kind}, Result: result}

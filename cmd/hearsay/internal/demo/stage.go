@@ -12,6 +12,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/account"
 )
 
 // Visitor is the example owner whom the demo signs in.
@@ -72,7 +73,7 @@ type person struct {
 }
 
 func (st *stage) team(slug string, remotes ...string) review.TeamID {
-	team := do(st, func() (*review.Team, error) { return st.store.AddTeam(st.ctx, review.Operator(), slug) })
+	team := do(st, func() (*review.Team, error) { return st.store.Accounts.AddTeam(st.ctx, review.Operator(), slug) })
 	if st.err != nil {
 		return 0
 	}
@@ -82,19 +83,19 @@ func (st *stage) team(slug string, remotes ...string) review.TeamID {
 	return team.ID
 }
 
-func (st *stage) person(n store.NewPerson, agent string) *person {
+func (st *stage) person(n account.NewPerson, agent string) *person {
 	p := &person{stage: st, agent: agent}
-	if added := do(st, func() (*review.Person, error) { return st.store.AddPerson(st.ctx, review.Operator(), n) }); added != nil {
+	if added := do(st, func() (*review.Person, error) { return st.store.Accounts.AddPerson(st.ctx, review.Operator(), n) }); added != nil {
 		p.id = added.ID
 	}
 	p.token = do(st, func() (string, error) {
-		return st.store.AddToken(st.ctx, review.Operator(), review.Token{Person: p.id, Agent: agent})
+		return st.store.Accounts.AddToken(st.ctx, review.Operator(), review.Token{Person: p.id, Agent: agent})
 	})
 	return p
 }
 
 // decide gives a verdict on a claim's current version.
-func (p *person) decide(id review.ClaimID, v review.Verdict) {
+func (p *person) decide(id review.ClaimID, v review.DecisionInput) {
 	do(p.stage, func() (store.Decided, error) {
 		c, err := p.store.Claim(p.ctx, p.id, id)
 		if err != nil {
@@ -106,7 +107,7 @@ func (p *person) decide(id review.ClaimID, v review.Verdict) {
 }
 
 func (p *person) approve(id review.ClaimID, scope review.Scope) {
-	p.decide(id, review.Verdict{Action: review.ActionApprove, Scope: scope})
+	p.decide(id, review.DecisionInput{Action: review.ActionApprove, Scope: scope})
 }
 
 // session is one conversation of a person's agent.
@@ -129,7 +130,7 @@ func (p *person) beginWith(repo string, r review.Registration) *session {
 }
 
 func (s *session) call() store.Call {
-	caller := do(s.stage, func() (store.Caller, error) { return s.store.Authenticate(s.ctx, s.token) })
+	caller := do(s.stage, func() (account.Caller, error) { return s.store.Accounts.Authenticate(s.ctx, s.token) })
 	return store.Call{Caller: caller, Session: s.key}
 }
 

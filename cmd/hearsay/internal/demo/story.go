@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"hearsay/review"
-	"hearsay/store"
+	"hearsay/store/account"
 )
 
 const (
@@ -53,14 +53,14 @@ func (st *stage) play() {
 func (st *stage) cast() *cast {
 	payments, platform := st.team("payments", billing, ledger, checkout), st.team("platform", infra)
 	member := func(name, email, agent string) *person {
-		return st.person(store.NewPerson{Email: email, Name: name + " Example", Team: payments}, agent)
+		return st.person(account.NewPerson{Email: email, Name: name + " Example", Team: payments}, agent)
 	}
 	c := &cast{stage: st}
-	c.ada = st.person(store.NewPerson{Email: Visitor, Name: "Ada Example", Admin: true, Team: payments, Role: review.RoleOwner}, "claude-code")
+	c.ada = st.person(account.NewPerson{Email: Visitor, Name: "Ada Example", Admin: true, Team: payments, Role: review.RoleOwner}, "claude-code")
 	c.ben, c.cleo = member("Ben", "ben@example.com", "claude-code"), member("Cleo", "cleo@example.com", "codex")
 	c.dev, c.eli = member("Dev", "dev@example.com", "gemini"), member("Eli", "eli@example.com", "cursor")
-	c.gus = st.person(store.NewPerson{Email: "gus@example.com", Name: "Gus Example", Team: platform, Role: review.RoleOwner}, "codex")
-	c.witness = st.person(store.NewPerson{Email: "witness@example.com", Name: "Nightly witness", Service: true, Sponsor: Visitor, Team: payments}, "codex")
+	c.gus = st.person(account.NewPerson{Email: "gus@example.com", Name: "Gus Example", Team: platform, Role: review.RoleOwner}, "codex")
+	c.witness = st.person(account.NewPerson{Email: "witness@example.com", Name: "Nightly witness", Service: true, Sponsor: Visitor, Team: payments}, "codex")
 	return c
 }
 
@@ -68,7 +68,7 @@ func (st *stage) cast() *cast {
 func (c *cast) conventions() {
 	s := c.ben.begin(billing, "rounding-fix")
 	money := s.write(says(review.Rule, "Store money as integer cents, never as floating point", "Rounding errors reached an invoice in March").at(team))
-	c.ada.decide(money, review.Verdict{Action: review.ActionApprove, Reason: "Every service here handles money"})
+	c.ada.decide(money, review.DecisionInput{Action: review.ActionApprove, Reason: "Every service here handles money"})
 	fixtures := s.write(says(review.Procedure, "Run `make seed` before the integration tests, or they fail with an empty tax table", "The fixtures are not loaded by the test runner").
 		saw("make test-integration", "FAIL TestInvoiceTotals: no tax rate for DE").at(repo))
 	c.ada.approve(fixtures, repo)
@@ -97,9 +97,9 @@ func (c *cast) mistakenRevocation() {
 		about("payment webhooks", "retry window", "72 hours").saw("grep retry_until fixtures/webhook.json", `"retry_until": "+72h"`).at(repo))
 	c.ada.approve(id, repo)
 	s := c.eli.begin(checkout, "dedupe-events").recall("how long is a failed webhook retried?")
-	c.ada.decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "The dashboard says 24 hours"})
+	c.ada.decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "The dashboard says 24 hours"})
 	s.recall("webhook retry window")
-	c.ada.decide(id, review.Verdict{Action: review.ActionReinstate, Reason: "24 hours is the sandbox's setting; production retries for 72"})
+	c.ada.decide(id, review.DecisionInput{Action: review.ActionReinstate, Reason: "24 hours is the sandbox's setting; production retries for 72"})
 	s.recall("webhook retry window").commit(1)
 }
 
@@ -122,7 +122,7 @@ func (c *cast) errorThatSpread() {
 	s.commit(1)
 
 	c.ago(review.Days(5))
-	c.ada.decide(wrong, review.Verdict{
+	c.ada.decide(wrong, review.DecisionInput{
 		Action: review.ActionRevoke, Reason: "Two deploys ran the same migration at once and doubled a day of postings",
 		Correction: "Ledger migrations must take the advisory lock; never pass --skip-lock",
 	})

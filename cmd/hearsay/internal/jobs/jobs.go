@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hearsay/store"
+	"hearsay/store/notify"
 )
 
 const (
@@ -34,7 +35,7 @@ type Job struct {
 func All() []Job {
 	const nightly = 24 * time.Hour
 	return []Job{
-		{"escalation", 10 * time.Minute, (*store.Store).EscalateHolds},
+		{"escalation", 10 * time.Minute, func(s *store.Store, ctx context.Context) error { return s.Outbox.EscalateHolds(ctx) }},
 		{"expiry", nightly, (*store.Store).ExpireClaims},
 		{"breaker", nightly, (*store.Store).LearnLimits},
 		{"queries", nightly, (*store.Store).DropOldQueries},
@@ -61,7 +62,7 @@ func Run(ctx context.Context, db *store.Store, log *slog.Logger) {
 // Tick does what is due on the store's clock. A job that fails stops no other.
 func Tick(ctx context.Context, db *store.Store) error {
 	// Each team has its own hour, and the store keeps each week to one digest.
-	err := errors.Join(db.FinishInterrupted(ctx), db.ScheduleDigests(ctx))
+	err := errors.Join(db.FinishInterrupted(ctx), db.Outbox.ScheduleDigests(ctx))
 	for _, job := range All() {
 		if failure := job.RunIfDue(ctx, db); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", job.Name, failure))
@@ -76,7 +77,7 @@ func (j Job) RunIfDue(ctx context.Context, db *store.Store) error {
 	if err != nil || !taken {
 		return err
 	}
-	stop := Renew(func() error { return db.ExtendJob(ctx, lease, store.Lease) })
+	stop := Renew(func() error { return db.ExtendJob(ctx, lease, notify.Lease) })
 	err = j.Run(db, ctx)
 	stop()
 	switch lasting := context.WithoutCancel(ctx); {
@@ -98,7 +99,7 @@ func Renew(extend func() error) (stop func()) {
 			select {
 			case <-done:
 				return
-			case <-time.After(store.Lease / 4):
+			case <-time.After(notify.Lease / 4):
 				_ = extend() // The work itself will meet whatever is wrong with the database.
 			}
 		}

@@ -134,7 +134,7 @@ func TestOldQueriesAndAttemptsAreDropped(t *testing.T) {
 		after(w, review.Days(next-day))
 		day = next
 		var all bytes.Buffer
-		w.Must(w.Store.ExportAllTo(t.Context(), &all))
+		w.Must(w.Store.Backups.ExportAllTo(t.Context(), &all))
 		for word, until := range map[string]int{"outcome": 7, "wombat": 30, "quokka": 40} {
 			if bytes.Contains(all.Bytes(), []byte(word)) != (day < until) {
 				t.Errorf("day %d: %q should be kept until day %d", day, word, until)

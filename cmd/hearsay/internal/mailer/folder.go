@@ -17,7 +17,7 @@ import (
 
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 )
 
@@ -32,7 +32,7 @@ func (f *folder) String() string { return f.dir }
 
 // deliver names the file for the mail, so that a second attempt replaces the
 // first, and renames it into place, so that nobody reads half of it.
-func (f *folder) deliver(_ context.Context, m desk.Mail, msg *gomail.Msg) error {
+func (f *folder) deliver(_ context.Context, m readmodel.Mail, msg *gomail.Msg) error {
 	var content bytes.Buffer
 	if _, err := msg.WriteTo(&content); err != nil {
 		return err
@@ -50,7 +50,7 @@ func (f *folder) deliver(_ context.Context, m desk.Mail, msg *gomail.Msg) error 
 
 // sweep deletes the files that quote a claim which has been erased.
 func (f *folder) sweep(ctx context.Context, db *store.Store) error {
-	erased, err := db.ErasedClaims(ctx)
+	erased, err := db.Outbox.ErasedClaims(ctx)
 	if err != nil || int64(len(erased)) == f.swept.Load() {
 		return err
 	}

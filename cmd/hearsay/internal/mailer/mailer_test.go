@@ -13,8 +13,10 @@ import (
 
 	"hearsay/cmd/hearsay/internal/jobs"
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
 	"hearsay/store"
+	"hearsay/store/account"
+	"hearsay/store/notify"
 	"hearsay/store/storetest"
 )
 
@@ -29,7 +31,7 @@ func TestHoldsGoAtOnceThenInABatchThenToAdmins(t *testing.T) {
 		w.Bob.Do(review.ActionHold, id)
 	}
 	w.Owner.Do(review.ActionRelease, decided)
-	w.expect(desk.MailBatch - time.Second)
+	w.expect(readmodel.MailBatch - time.Second)
 	wantIn(t, w.expect(time.Second, w.Owner)[0].text, "2 claims are held", "Caches", "Queues")
 	w.expect(23 * time.Hour)
 	wantIn(t, w.expect(time.Hour, w.Admin)[0].text, "3 claims have been held for over a day")
@@ -38,11 +40,11 @@ func TestHoldsGoAtOnceThenInABatchThenToAdmins(t *testing.T) {
 
 func TestARetractionNamesOnlyTheReadersOwnSessions(t *testing.T) {
 	w := newWorld(t)
-	bot := w.Add(store.NewPerson{Email: "bot@example.com", Service: true, Sponsor: w.Cat.Email, Team: w.Payments})
+	bot := w.Add(account.NewPerson{Email: "bot@example.com", Service: true, Sponsor: w.Cat.Email, Team: w.Payments})
 	id, second := w.claim("The build requires JDK 21"), w.claim("Linting is optional")
 	w.Bob.Begin("bobs-session", storetest.Billing).Register(review.Registration{Branch: "toolchain", Commits: []string{"abc1234"}}).Recall("JDK")
 	bot.Begin("bots-session", storetest.Billing).Recall("JDK")
-	w.Owner.Decide(id, review.Verdict{Action: review.ActionRevoke, Reason: "Production runs 17", Correction: "The build requires JDK 17"})
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "Production runs 17", Correction: "The build requires JDK 17"})
 	got := w.expect(0, w.Ann, w.Bob, w.Cat)
 	wantIn(t, got[1].text, "[Correction] The build requires JDK 17", "Was believed: The build requires JDK 21", "Production runs 17", "bobs-session", "toolchain", "abc1234")
 	wantIn(t, got[2].text, "bots-session", "as bot@example.com")
@@ -55,7 +57,7 @@ func TestARetractionNamesOnlyTheReadersOwnSessions(t *testing.T) {
 	w.Owner.Do(review.ActionReinstate, second)
 	w.Owner.Do(review.ActionReinstate, id)
 	wantIn(t, w.expect(0, w.Ann, w.Bob, w.Cat)[0].text, "A retracted claim was reinstated", "JDK 21")
-	w.expect(desk.MailBatch)
+	w.expect(readmodel.MailBatch)
 }
 
 func TestATemporaryRefusalIsRetriedAndAFinalOneStopsOneMail(t *testing.T) {
@@ -78,7 +80,7 @@ func TestATemporaryRefusalIsRetriedAndAFinalOneStopsOneMail(t *testing.T) {
 	w.answerWith(func(string) error { return nil })
 	wantIn(t, w.expect(time.Second, w.Bob)[0].Get("Message-ID"), status.Mails.Rows[0].ID)
 	w.expect(10 * time.Minute)
-	w.Must(w.Store.RetryMail(t.Context(), w.Owner.ID, status.Mails.Rows[1].ID))
+	w.Must(w.Store.Outbox.RetryMail(t.Context(), w.Owner.ID, status.Mails.Rows[1].ID))
 	w.expect(0, w.Ann)
 }
 
@@ -96,7 +98,7 @@ func TestTwoServersSendOnceAndASlowMailDelaysNoWrite(t *testing.T) {
 	var servers sync.WaitGroup
 	for _, db := range []*store.Store{w.Store, other} {
 		servers.Go(func() {
-			if err := errors.Join(jobs.Tick(t.Context(), db), w.sender.Flush(t.Context(), db)); err != nil {
+			if err := errors.Join(jobs.Tick(t.Context(), db), w.runner(db).Flush(t.Context())); err != nil {
 				t.Error(err)
 			}
 		})
@@ -110,10 +112,10 @@ func TestTwoServersSendOnceAndASlowMailDelaysNoWrite(t *testing.T) {
 
 func TestMailThatADeadServerHadTakenIsSentByAnother(t *testing.T) {
 	w := newWorld(t)
-	w.Must(w.Store.MailTest(t.Context(), w.Owner.ID))
-	_, _, err := w.Store.TakeMail(t.Context())
+	w.Must(w.Store.Outbox.MailTest(t.Context(), w.Owner.ID))
+	_, _, err := w.Store.Outbox.TakeMail(t.Context())
 	w.Must(err)
-	w.expect(store.Lease - time.Second)
+	w.expect(notify.Lease - time.Second)
 	w.expect(time.Second, w.Owner)
 }
 
@@ -121,7 +123,7 @@ func TestTheDigestKeepsItsScheduleAndItsAudience(t *testing.T) {
 	w := newWorld(t)
 	w.Policy("time_zone", "America/New_York")
 	w.Policy("candidate_days", "365")
-	w.Must(w.Store.SetMailSettings(t.Context(), w.Bob.ID, []review.TeamID{w.Payments, w.Platform}, false))
+	w.Must(w.Store.Outbox.SetMailSettings(t.Context(), w.Bob.ID, []review.TeamID{w.Payments, w.Platform}, false))
 	w.claim("Caches live in memory")
 	private := storetest.Says("My quokka notes")
 	private.Scope = review.ScopePrivate
@@ -158,7 +160,7 @@ func TestErasingAClaimDeletesItsMailFiles(t *testing.T) {
 	w.Must(err)
 	id := w.claim("The quokka lives here")
 	w.Bob.Do(review.ActionHold, id)
-	w.Must(w.Store.MailTest(t.Context(), w.Owner.ID))
+	w.Must(w.Store.Outbox.MailTest(t.Context(), w.Owner.ID))
 	for _, want := range []int{2, 1} {
 		w.after(0)
 		if files, err := os.ReadDir(dir); err != nil || len(files) != want {
@@ -174,14 +176,14 @@ func TestARemoteServerMustOfferSTARTTLS(t *testing.T) {
 	w.Must(err)
 	r.address = w.sender.transport.String() // The test's own server stands in for it.
 	w.sender.transport = r
-	w.Must(w.Store.MailTest(t.Context(), w.Owner.ID))
+	w.Must(w.Store.Outbox.MailTest(t.Context(), w.Owner.ID))
 	w.expect(0)
 	wantIn(t, w.status().Mails.Rows[0].Fault, "STARTTLS")
 }
 
 func TestThreeWhoOptedInAreAskedAboutTheirCommonRule(t *testing.T) {
 	w := newWorld(t)
-	optIn := func(p *storetest.Person) { w.Must(w.Store.SetMailSettings(t.Context(), p.ID, nil, true)) }
+	optIn := func(p *storetest.Person) { w.Must(w.Store.Outbox.SetMailSettings(t.Context(), p.ID, nil, true)) }
 	rule := review.Draft{Kind: review.Rule, Scope: review.ScopePrivate, Words: review.Words{Text: "Show the plan before editing"}}
 	for _, p := range []*storetest.Person{w.Ann, w.Bob, w.Cat, w.Owner} {
 		p.Begin("s", storetest.Billing).Write(rule)
@@ -198,7 +200,7 @@ func TestThreeWhoOptedInAreAskedAboutTheirCommonRule(t *testing.T) {
 		t.Errorf("an admin sees who holds the rule: %+v", status)
 	}
 	for _, want := range []int{1, 0} {
-		settings, err := w.Store.MailSettings(t.Context(), w.Ann.ID)
+		settings, err := w.Store.Outbox.MailSettings(t.Context(), w.Ann.ID)
 		if err != nil || len(settings.CommonRules) != want {
 			t.Fatalf("%+v, want %d rules: %v", settings, want, err)
 		}

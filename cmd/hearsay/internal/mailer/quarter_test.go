@@ -82,7 +82,7 @@ func TestASimulatedQuarterGivesItsOwnFigures(t *testing.T) {
 	w.Must(err)
 	server := httptest.NewServer(handler)
 	defer server.Close()
-	secret, err := w.Store.AddLink(t.Context(), review.Operator(), w.Owner.ID)
+	secret, err := w.Store.Accounts.AddLink(t.Context(), review.Operator(), w.Owner.ID)
 	w.Must(err)
 	owner := rig.NewVisitor(t, server.URL)
 	owner.Post("/signin/"+secret, nil).Want(http.StatusSeeOther)

@@ -15,7 +15,8 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"hearsay/cmd/hearsay/internal/client"
-	"hearsay/review/desk"
+	"hearsay/cmd/hearsay/internal/outbox"
+	"hearsay/review/readmodel"
 )
 
 const (
@@ -67,7 +68,7 @@ func (r *relay) security() []gomail.Option {
 
 func (r *relay) String() string { return r.address }
 
-func (r *relay) deliver(ctx context.Context, _ desk.Mail, msg *gomail.Msg) error {
+func (r *relay) deliver(ctx context.Context, _ readmodel.Mail, msg *gomail.Msg) error {
 	// The library neither closes a connection that it fails to greet nor watches a context.
 	conn, err := r.dial(ctx)
 	if err != nil {
@@ -99,7 +100,7 @@ func (r *relay) deliver(ctx context.Context, _ desk.Mail, msg *gomail.Msg) error
 		return nil
 	}
 	if e, ok := errors.AsType[*gomail.SendError](err); ok && e.ErrorCode()/100 == 5 {
-		return refusedError{err}
+		return outbox.RefusedError{Err: err}
 	}
 	return err
 }

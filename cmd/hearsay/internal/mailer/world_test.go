@@ -2,6 +2,7 @@ package mailer
 
 import (
 	"io"
+	"log/slog"
 	"mime"
 	"mime/multipart"
 	"net"
@@ -14,8 +15,10 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"hearsay/cmd/hearsay/internal/jobs"
+	"hearsay/cmd/hearsay/internal/outbox"
 	"hearsay/review"
-	"hearsay/review/desk"
+	"hearsay/review/readmodel"
+	"hearsay/store"
 	"hearsay/store/storetest"
 )
 
@@ -103,7 +106,7 @@ func (w *world) after(d time.Duration) []message {
 	w.T.Helper()
 	w.Clock.Advance(d)
 	w.Must(jobs.Tick(w.T.Context(), w.Store))
-	w.Must(w.sender.Flush(w.T.Context(), w.Store))
+	w.Must(w.runner(w.Store).Flush(w.T.Context()))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	arrived := w.inbox
@@ -132,8 +135,8 @@ func (w *world) claim(text string) review.ClaimID {
 	return w.Ann.Begin(text[:min(len(text), 8)], storetest.Billing).Write(storetest.Says(text)).ID
 }
 
-func (w *world) status() desk.MailStatus {
-	status, err := w.Store.MailStatus(w.T.Context(), w.Admin.ID, 1)
+func (w *world) status() readmodel.MailStatus {
+	status, err := w.Store.Outbox.MailStatus(w.T.Context(), w.Admin.ID, 1)
 	w.Must(err)
 	return status
 }
@@ -145,4 +148,8 @@ func wantIn(t *testing.T, text string, parts ...string) {
 			t.Errorf("no %q in:\n%s", part, text)
 		}
 	}
+}
+
+func (w *world) runner(db *store.Store) *outbox.Runner {
+	return &outbox.Runner{Store: db, Channels: []outbox.Channel{w.sender}, Log: slog.New(slog.DiscardHandler)}
 }
