@@ -13,6 +13,7 @@ import (
 type Edits struct {
 	Why, Subject, Property, Value      *string
 	AppliesTo, Except, RevalidateAfter *string
+	Cues                               *[]string
 	// These list, by position, the grounds to leave out.
 	DropEvidence, DropAnchors, DropChecks []int
 }
@@ -63,6 +64,9 @@ func (e *Edits) apply(old Words, text string) Words {
 			*field = *edit
 		}
 	}
+	if e.Cues != nil {
+		w.Cues = *e.Cues
+	}
 	if w.Value == old.Value && match.Mentions(old.Text, old.Value) && !match.Mentions(text, old.Value) {
 		w.Value = replacement(old.Text, text, old.Value)
 	}
@@ -109,5 +113,6 @@ func (w *Words) sameWords(o *Words) bool {
 	texts := func(w *Words) []string {
 		return []string{w.Text, w.Why, w.Subject, w.Property, w.Value, w.AppliesTo, w.Except, w.RevalidateAfter}
 	}
-	return slices.Equal(texts(w), texts(o)) && len(w.Evidence) == len(o.Evidence) && len(w.Anchors) == len(o.Anchors) && len(w.Checks) == len(o.Checks)
+	return slices.Equal(texts(w), texts(o)) && slices.Equal(w.Cues, o.Cues) &&
+		len(w.Evidence) == len(o.Evidence) && len(w.Anchors) == len(o.Anchors) && len(w.Checks) == len(o.Checks)
 }

@@ -639,7 +639,7 @@ func (f Frame) WritePage() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Open("text", "why", "kind", "repo", "team", "subject", "property", "value", "paths", "topics", "expires_on").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Open("text", "why", "cues", "kind", "repo", "team", "subject", "property", "value", "paths", "topics", "expires_on").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -648,6 +648,10 @@ func (f Frame) WritePage() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = form.Field(Field{Name: "why", Label: "Why it holds", Rows: 2}).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = form.Field(cuesField(nil)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -37,7 +37,7 @@ func (p Claim) reword(form Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = form.Open(append([]string{"text", "why"}, rewordDetails...)...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Open(append([]string{"text", "why", "cues"}, rewordDetails...)...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -46,6 +46,10 @@ func (p Claim) reword(form Form) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = form.Field(Field{Name: "why", Label: "Why it holds", Rows: 2, Value: p.Why}).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = form.Field(cuesField(p.Cues)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -129,6 +133,13 @@ func (p Claim) reword(form Form) templ.Component {
 
 func dropChoice(i int, label string, parts ...string) Choice {
 	return Choice{Value: id(i + 1), Label: label, Help: review.Clip(strings.Join(strings.Fields(strings.Join(parts, " ")), " "), 80)}
+}
+
+func cuesField(cues []string) Field {
+	return Field{
+		Name: "cues", Label: "Cues", Rows: max(2, min(len(cues), 6)), Value: strings.Join(cues, "\n"),
+		Help: "When it matters, one a line: the task, the symptom, the error. They find the claim, and agents are not shown them.",
+	}
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -51,6 +51,10 @@ func readEdits(form url.Values) review.Edits {
 		}
 		return new(strings.TrimSpace(form.Get(name)))
 	}
+	var cues *[]string
+	if form.Has("cues") {
+		cues = new(split(form.Get("cues"), "\n"))
+	}
 	positions := func(name string) (all []int) {
 		for _, value := range form[name] {
 			all = append(all, number[int](value)-1)
@@ -59,7 +63,7 @@ func readEdits(form url.Values) review.Edits {
 	}
 	return review.Edits{
 		Why: text("why"), Subject: text("subject"), Property: text("property"), Value: text("value"),
-		AppliesTo: text("applies_to"), Except: text("except"), RevalidateAfter: text("revalidate_after"),
+		AppliesTo: text("applies_to"), Except: text("except"), RevalidateAfter: text("revalidate_after"), Cues: cues,
 		DropEvidence: positions("drop_evidence"), DropAnchors: positions("drop_anchor"), DropChecks: positions("drop_check"),
 	}
 }

@@ -41,6 +41,7 @@ func rememberCommand() *cobra.Command {
 	flags.StringVar((*string)(&f.claim.Supersedes), "supersedes", "", "the id of the claim that this replaces")
 	flags.StringSliceVar(&f.basedOn, "based-on", nil, "the id of a claim that this rests on (repeatable)")
 	flags.StringArrayVar(&f.claim.Topics, "topic", nil, "a label (repeatable)")
+	flags.StringArrayVar(&f.claim.Cues, "cue", nil, "when it matters: the task, the symptom or the error line (repeatable)")
 	flags.StringArrayVar(&f.claim.Paths, "path", nil, "a glob, from the repository's root, where it applies (repeatable)")
 	flags.StringArrayVar(&f.anchors, "anchor", nil, "a file that it depends on, to be hashed (repeatable)")
 	flags.StringArrayVar(&f.checks, "check", nil, `a test for CI: "exists GLOB", "absent GLOB", "contains GLOB PATTERN" or "lacks GLOB PATTERN" (repeatable)`)

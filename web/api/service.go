@@ -127,7 +127,9 @@ func (s *Service) Recall(ctx context.Context, a Agent, r wire.RecallRequest) (wi
 	})
 	out := wire.RecallResponse{Context: got.Context, Claims: make([]wire.Claim, len(got.Claims)), Notices: noticesOf(got.Notices)}
 	for i, shown := range got.Claims {
-		out.Claims[i] = claimOf(got.Directory, shown)
+		if out.Claims[i] = claimOf(got.Directory, shown); shown.Claim != nil {
+			out.Claims[i].Cues = nil
+		}
 	}
 	return out, err
 }

@@ -37,7 +37,9 @@ func tools() []*sdk.Tool {
 				"requirement, a procedure that works, a dead end, a decision, a correction from the user, or the state of unfinished work. Keep it "+
 				"small: one statement a call, understandable without this conversation, with its reason (why) and what you observed (evidence). Whenever"+
 				" it states a value, give subject, property and value (build / jdk version / 17): that is how contradictions are found and how others "+
-				"confirm it. Do not record guesses, secrets, personal data, a summary of your task, or what Hearsay just told you; for that, use "+
+				"confirm it. Give cues: a few phrases for when it matters, in the words of someone who does not know it yet (the task, the symptom, "+
+				"the exact error line). For a dead end, put the failing command and its error in evidence: whoever hits that error is then given "+
+				"the claim. Do not record guesses, secrets, personal data, a summary of your task, or what Hearsay just told you; for that, use "+
 				"hearsay_feedback. People review what you write. The answer says whether it was stored, already known, or in conflict with another "+
 				"claim."),
 		newTool(Feedback, "Report on a claim", !readOnly, feedbackArguments{},

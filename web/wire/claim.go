@@ -30,6 +30,7 @@ type ClaimBody struct {
 	Property        string            `json:"property,omitempty" max:"300" jsonschema:"Which aspect, such as jdk version. It must not give the value away."`
 	Value           string            `json:"value,omitempty" max:"2000" jsonschema:"The value in its shortest usual form, such as 17."`
 	Topics          []string          `json:"topics,omitempty" items:"50" max:"300" jsonschema:"Short labels."`
+	Cues            []string          `json:"cues,omitempty" items:"50" max:"300" jsonschema:"Two to four phrases for when this matters: the task, the symptom, and the exact error line if there is one. They find the claim, and a recall does not return them."`
 	AgainstDefault  bool              `json:"against_default,omitempty" jsonschema:"True if it goes against what an agent would do untold."`
 	Paths           []string          `json:"paths,omitempty" items:"50" max:"300" jsonschema:"Globs, from the repository's root, where it applies."`
 	ExceptPaths     []string          `json:"except_paths,omitempty" items:"50" max:"300" jsonschema:"Globs where it does not."`
