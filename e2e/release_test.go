@@ -54,7 +54,7 @@ func TestTheMainJobRunsFromAnArchiveAndFromAnInstall(t *testing.T) {
 			hearsay("admin", "team", "member", "payments", role+"@example.com", "--role", role)
 			tokens[role] = hearsay("admin", "token", "add", role+"@example.com", "--agent", "cli")
 		}
-		serve := exec.Command(binary, "serve", "--data", "data", "--listen", address)
+		serve := exec.Command(binary, "serve", "--data", "data", "--listen", address, "--model", "none")
 		serve.Dir = empty
 		server := rig.Background(t, serve)
 		rig.Eventually(t, "the server", func() bool { return strings.Contains(server.Output(), "serving") })

@@ -39,10 +39,23 @@ func CleanText(s string) string {
 	return redact.Text(strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF")))
 }
 
-// CleanQuery redacts a query and cuts it. It redacts a margin past the cut, so
-// that the cut cannot leave half a secret unrecognised.
+// CleanQuery redacts a query and, if it is long, cuts its middle out, since a
+// request stands before or after what was pasted. It redacts a margin past each
+// cut, so that the cut cannot leave half a secret unrecognised.
 func CleanQuery(s string) string {
-	return ClipBytes(CleanText(ClipBytes(s, 2*MaxQueryBytes)), MaxQueryBytes)
+	const gap, margin, tailBytes = "\n…\n", MaxQueryBytes, MaxQueryBytes / 4
+	var head, tail string
+	if len(s) <= 4*MaxQueryBytes {
+		if head = CleanText(s); len(head) <= MaxQueryBytes {
+			return head
+		}
+		tail = head
+	} else {
+		head, tail = CleanText(ClipBytes(s, MaxQueryBytes+margin)), CleanText(s[len(s)-2*MaxQueryBytes-margin:])
+		tail = tail[min(margin, len(tail)):]
+	}
+	tail = strings.ToValidUTF8(tail[max(len(tail)-tailBytes, 0):], "")
+	return ClipBytes(head, MaxQueryBytes-tailBytes-len(gap)) + gap + tail
 }
 
 // Clip shortens s to at most n characters, ending with an ellipsis if it cut.

@@ -56,7 +56,7 @@ func (r *Recall) clean() error {
 		return review.BadField("max_bytes", "max_bytes cannot be negative.").Try("Leave it out for %d.", DefaultBudget)
 	}
 	r.Limit, r.MaxBytes = min(cmp.Or(r.Limit, DefaultLimit), maxLimit), min(cmp.Or(r.MaxBytes, DefaultBudget), maxBudget)
-	r.Query = review.CleanQuery(r.Query)
+	r.Limit, r.Query = r.Trigger.Limit(r.Limit), review.CleanQuery(r.Query)
 	var files []string
 	for _, p := range r.Paths[:min(len(r.Paths), maxFiles)] {
 		if p = review.CleanPath(review.ClipBytes(p, 1024)); p != "." && p != "" {
@@ -78,6 +78,9 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	q, err := s.query(ctx, r)
 	if err != nil {
 		return Recalled{}, err
+	}
+	if r.Trigger.ByMeaning() {
+		q.Meaning = s.data.Meaning(ctx, r.Query)
 	}
 	hits, err := s.data.Search(ctx, r.Caller.ClaimsSeq, q.Query)
 	if err != nil {
@@ -132,6 +135,9 @@ func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
 	}
 	if r.Trigger == review.TriggerStart {
 		q = search.Query{Partitions: dir.PartitionsOf(p, repo, review.ClassLive), Require: [][]string{{review.PinnedTag}}}
+	}
+	if r.Trigger.AfterSuccess(r.Paths) {
+		q.Partitions = nil
 	}
 	var topics, authors []string
 	for _, topic := range r.Topics {

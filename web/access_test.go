@@ -146,6 +146,7 @@ var access = map[string]struct {
 	"GET /insights/:measure":    {on(func(*world) string { return "funnel.csv" }, "team", "billing"), page(200, 200, 404, 200)},
 	"POST /me/mail":             {nil, form(303, 303, 303, 303)},
 	"POST /me/rules/decline":    {nil, form(303, 303, 303, 303)},
+	"GET /settings/search":      {nil, page(200, 200, 200, 200)},
 	"GET /settings/mail":        {nil, page(403, 200, 200, 200)},
 	"POST /settings/mail/test":  {nil, form(403, 303, 303, 303)},
 	"POST /settings/mail/retry": {nil, form(403, 303, 303, 303)},

@@ -98,6 +98,7 @@ func (s *Server) routes() {
 	get("/settings/mail", s.outboxPage)
 	post("/settings/mail/test", s.sendTestMail)
 	post("/settings/mail/retry", s.retryMail)
+	get("/settings/search", s.modelPage)
 	get("/settings/audit", s.auditPage)
 	get("/settings/erase", s.erasePage)
 	post("/settings/erase", s.eraseByID)

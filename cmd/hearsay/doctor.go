@@ -76,6 +76,7 @@ func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 		d.report(statusOK, "project", "%s is connected", d.project.Root)
 		if d.access(ctx, link.Client) {
 			d.repository(ctx, link)
+			d.model(ctx, link.Client)
 			d.mcp(ctx, link)
 		}
 	}
@@ -91,7 +92,9 @@ func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 func (d *doctor) savedLogin(ctx context.Context, options client.Options) {
 	if config, err := client.LoadConfig(); err == nil {
 		if c, err := config.Client(options.URL, options.Token); err == nil {
-			d.access(ctx, c)
+			if d.access(ctx, c) {
+				d.model(ctx, c)
+			}
 		}
 	}
 }

@@ -21,7 +21,9 @@ import (
 	"hearsay/cmd/hearsay/internal/jobs"
 	"hearsay/cmd/hearsay/internal/mailer"
 	"hearsay/cmd/hearsay/internal/outbox"
+	"hearsay/review"
 	"hearsay/store"
+	"hearsay/store/model"
 	"hearsay/web"
 	"hearsay/web/auth"
 )
@@ -44,6 +46,7 @@ type server struct {
 	trustProxy  bool
 	noJobs      bool
 	metrics     string
+	model       string
 	oidc        auth.Config
 	mail        mailer.Options
 }
@@ -74,6 +77,7 @@ func serveCommand() *cobra.Command {
 func (s *server) addListenFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.listen, "listen", defaultListen, "the address to listen on")
 	cmd.Flags().StringVar(&s.url, "url", "", "the address that people and agents use (default: http:// and --listen)")
+	cmd.Flags().StringVar(&s.model, "model", model.Default, "the embedding model: a name on the Hugging Face hub, which is downloaded once; a folder; or none")
 	cmd.Flags().StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
 }
 
@@ -96,6 +100,9 @@ func (s *server) run(cmd *cobra.Command, greet signInPrinter) (err error) {
 	}
 	if s.rateLimit < 0 {
 		return errors.New("--rate-limit cannot be negative; use 0 for no limit")
+	}
+	if s.model == "" {
+		return errors.New("--model cannot be empty; give a name, a folder or none")
 	}
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 
@@ -153,6 +160,10 @@ func (s *server) startBackground(ctx context.Context, db *store.Store, sender *m
 	var running sync.WaitGroup
 	running.Go(func() { (&outbox.Runner{Store: db, Channels: []outbox.Channel{sender}, Log: log}).Run(ctx) })
 	running.Go(func() { db.Reports.KeepGraph(ctx) })
+	if s.model != noModel {
+		db.SetModelStatus(review.ModelStatus{Name: s.modelName(), State: review.ModelLoading})
+		running.Go(func() { s.runModel(ctx, db, log) })
+	}
 	if !s.noJobs {
 		running.Go(func() { jobs.Run(ctx, db, log) })
 	}

@@ -27,7 +27,7 @@ func (b *bench) nightly() error {
 	if err := errors.Join(copyFile(b.backup(b.large), file), shortenPolicies(dir)); err != nil {
 		return err
 	}
-	return with(b.start(file, []string{b.binary, "serve"}))(func(s *server) error {
+	return with(b.start(file, []string{b.binary, "serve", "--model", "none"}))(func(s *server) error {
 		db, err := s.openDatabase()
 		if err != nil {
 			return err

@@ -71,7 +71,7 @@ func (b *bench) start(backup string, argv []string, flags ...string) (*server, e
 // hearsay also waits for the server to have read the log, as one that has been
 // up for some seconds has.
 func (b *bench) hearsay(backup string, flags ...string) (*server, error) {
-	s, err := b.start(backup, []string{b.binary, "serve", "--rate-limit", "0", "--no-jobs"}, flags...)
+	s, err := b.start(backup, []string{b.binary, "serve", "--rate-limit", "0", "--no-jobs", "--model", "none"}, flags...)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"hearsay/store/model"
 )
 
 // A suite is a group of figures that -only can name.
@@ -27,6 +29,8 @@ var suites = []suite{
 // A run is what the suites share.
 type run struct {
 	data *dataset
+	// model is the --model of the servers that have one.
+	model string
 	// mistakes takes each row that was judged wrongly.
 	mistakes io.Writer
 	// work is a temporary folder, and binary is built there by the first suite that serves.
@@ -36,13 +40,14 @@ type run struct {
 func main() {
 	dir := flag.String("data", "e2e/eval/data", "the `folder` that holds pairs.jsonl, claims.jsonl, queries.jsonl and lessons.jsonl")
 	only := flag.String("only", "", "measure only the suite of this `name`: "+suiteNames())
+	embedding := flag.String("model", model.Default, "the embedding model: a `name`, a folder or none")
 	verbose := flag.Bool("v", false, "also print each row that was judged wrongly")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "eval: unexpected argument %q; name the folder with -data\n", flag.Arg(0))
 		os.Exit(2)
 	}
-	r := &run{mistakes: io.Discard}
+	r := &run{mistakes: io.Discard, model: *embedding}
 	if *verbose {
 		r.mistakes = os.Stdout
 	}
@@ -67,7 +72,9 @@ func suiteNames() string {
 // A figure is one line of the report. One without a target is only for information.
 type figure struct {
 	name, value, baseline, target string
-	met                           bool
+	// byWords is the value on a server without the model, where that was measured too.
+	byWords string
+	met     bool
 }
 
 // measure runs the suite that only names, or all of them, on the data in dir.
@@ -96,7 +103,7 @@ func (r *run) measure(dir, only string) (figures []figure, err error) {
 // report prints the figures and reports whether every target was met.
 func report(out io.Writer, figures []figure) bool {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "measure\tHearsay\tSQLite FTS5\ttarget\t")
+	_, _ = fmt.Fprintln(table, "measure\tHearsay\twithout the model\tSQLite FTS5\ttarget\t")
 	allMet := true
 	for _, f := range figures {
 		result := ""
@@ -105,7 +112,7 @@ func report(out io.Writer, figures []figure) bool {
 		} else if f.target != "" {
 			result, allMet = "MISSED", false
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", f.name, f.value, f.baseline, f.target, result)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", f.name, f.value, f.byWords, f.baseline, f.target, result)
 	}
 	_ = table.Flush()
 	return allMet

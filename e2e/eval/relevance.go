@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
-	"hearsay/review/search"
+	"hearsay/review"
+	"hearsay/web/wire"
 )
 
 type query struct {
@@ -23,19 +24,20 @@ func (q query) check() error {
 }
 
 const (
-	depth  = 10 // of nDCG
-	pushed = 5  // claims that count as carried by a push
+	depth  = 10               // of nDCG
+	pushed = review.MaxPushed // claims that count as carried by a push
 )
 
 // A tally is how one engine did on some queries.
 type tally struct {
-	gain            float64
-	silent, carried share
+	gain                   float64
+	silent, empty, carried share
 }
 
 func (t *tally) count(q query, ranked, push []string) {
 	if len(q.Relevant) == 0 {
 		t.silent.count(len(push) == 0)
+		t.empty.count(len(ranked) == 0)
 		return
 	}
 	t.gain += ndcg(ranked, q.Relevant)
@@ -65,62 +67,76 @@ func ndcg(ranked, relevant []string) float64 {
 // A contest is both engines on the same queries.
 type contest struct{ ours, baseline tally }
 
-func (c *contest) ranking(name string) figure {
+func (c *contest) figures() []figure {
 	ours, baseline := c.ours.ndcg(), c.baseline.ndcg()
-	return figure{name: name, value: fmt.Sprintf("%.3f (%.2fx)", ours, ours/baseline), baseline: fmt.Sprintf("%.3f", baseline)}
+	ranking := figure{
+		name: "nDCG@10", value: fmt.Sprintf("%.3f (%.2fx)", ours, ours/baseline), baseline: fmt.Sprintf("%.3f", baseline),
+		target: "at least 1.2x", met: ours > 0 && ours >= 1.2*baseline,
+	}
+	carried := c.ours.carried.atLeast("push carries a right claim", 40)
+	carried.baseline = c.baseline.carried.String()
+	if c.ours.silent.whole == 0 {
+		return []figure{ranking, carried}
+	}
+	silent := c.ours.silent.atLeast("push silent when nothing applies", 80)
+	silent.baseline = c.baseline.silent.String()
+	return []figure{ranking, carried, silent, {name: "pull empty when nothing applies", value: c.ours.empty.String()}}
 }
 
 func measureQueries(r *run) ([]figure, error) {
-	claims, queries, mistakes := r.data.claims, r.data.queries, r.mistakes
-	baseline, err := newFTS(claims)
+	baseline, err := newFTS(r.data.claims)
 	if err != nil {
 		return nil, fmt.Errorf("build the FTS5 baseline: %w", err)
 	}
 	defer baseline.close()
-	index := search.New()
-	for _, c := range claims {
-		index.Put(search.Doc{ID: c.ID, Partitions: []search.Partition{search.Partition(c.Repo)}, Text: c.imported()})
-	}
-
-	var all contest
-	byRepo := map[string]*contest{}
-	for _, q := range queries {
-		theirs, err := baseline.search(q)
+	return r.withAndWithout(func(s *server) ([]figure, error) {
+		labels, err := s.writeQueried(r.data)
 		if err != nil {
-			return nil, fmt.Errorf("query %s: %w", q.ID, err)
+			return nil, err
 		}
-		if byRepo[q.Repo] == nil {
-			byRepo[q.Repo] = &contest{}
+		var all contest
+		for _, q := range r.data.queries {
+			theirs, theirErr := baseline.search(q)
+			ranked, pullErr := s.labelsOf(q, review.TriggerPull, labels)
+			push, pushErr := s.labelsOf(q, review.TriggerPrompt, labels)
+			if err := errors.Join(theirErr, pullErr, pushErr); err != nil {
+				return nil, fmt.Errorf("query %s: %w", q.ID, err)
+			}
+			all.ours.count(q, ranked, push)
+			all.baseline.count(q, theirs, theirs)
+			if len(q.Relevant) == 0 && len(push) > 0 || len(q.Relevant) > 0 && !carries(push, q) {
+				_, _ = fmt.Fprintf(r.mistakes, "%s %q\n\twanted %v\n\tpushed %v\n\tranked %v\n", q.ID, q.Query, q.Relevant, push, ranked)
+			}
 		}
-		ranked, push := ask(index, q, false), ask(index, q, true)
-		for _, c := range []*contest{&all, byRepo[q.Repo]} {
-			c.ours.count(q, ranked, push)
-			c.baseline.count(q, theirs, theirs)
-		}
-		if len(q.Relevant) == 0 && len(push) > 0 || len(q.Relevant) > 0 && !carries(push, q) {
-			_, _ = fmt.Fprintf(mistakes, "%s %q\n\twanted %v\n\tpushed %v\n\tranked %v\n", q.ID, q.Query, q.Relevant, push, ranked)
-		}
-	}
-	return relevanceFigures(&all, byRepo), nil
+		return all.figures(), nil
+	})
 }
 
-func relevanceFigures(all *contest, byRepo map[string]*contest) []figure {
-	ranking := all.ranking("nDCG@10")
-	ranking.target, ranking.met = "at least 1.05x", all.ours.ndcg() > 0 && all.ours.ndcg() >= 1.05*all.baseline.ndcg()
-	figures := []figure{ranking}
-	for _, repo := range slices.Sorted(maps.Keys(byRepo)) {
-		figures = append(figures, byRepo[repo].ranking("  "+repo))
+// writeQueried writes the claims of the repositories that have queries, and
+// returns the id that the data gives each.
+func (s *server) writeQueried(d *dataset) (map[review.ClaimID]string, error) {
+	labels := map[review.ClaimID]string{}
+	for _, c := range d.claims {
+		if !slices.ContainsFunc(d.queries, func(q query) bool { return q.Repo == c.Repo }) {
+			continue
+		}
+		session, err := s.begin(author, c.Repo)
+		if err != nil {
+			return nil, err
+		}
+		written, err := session.write(wire.ClaimBody{Text: review.Clip(c.imported(), 2000)})
+		if err != nil {
+			return nil, err
+		}
+		labels[written.Claim.ID] = cmp.Or(labels[written.Claim.ID], c.ID)
 	}
-	silent := all.ours.silent.atLeast("push silent when nothing applies", 80)
-	carried := all.ours.carried.atLeast("push carries a right claim", 40)
-	silent.baseline, carried.baseline = all.baseline.silent.String(), all.baseline.carried.String()
-	return append(figures, silent, carried)
+	return labels, s.awaitModel()
 }
 
-func ask(index *search.Index, q query, push bool) []string {
-	var ids []string
-	for _, hit := range index.Search(search.Query{Text: q.Query, Partitions: []search.Partition{search.Partition(q.Repo)}, Limit: depth, Push: push}) {
-		ids = append(ids, hit.ID)
+func (s *server) labelsOf(q query, trigger review.Trigger, labels map[review.ClaimID]string) (ids []string, err error) {
+	got, err := s.ask(q.Repo, q.Query, trigger)
+	for _, c := range got.Claims {
+		ids = append(ids, labels[c.ID])
 	}
-	return ids
+	return ids, err
 }

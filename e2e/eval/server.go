@@ -49,7 +49,8 @@ func build(dir string) (string, error) {
 	return binary, nil
 }
 
-// serve starts an empty server, with more flags for `hearsay serve`. The caller stops it.
+// serve starts an empty server, with more flags for `hearsay serve`. It has no model
+// unless they name one. The caller stops it.
 func (r *run) serve(flags ...string) (_ *server, err error) {
 	if r.binary == "" {
 		if r.binary, err = build(r.work); err != nil {
@@ -74,7 +75,7 @@ func (r *run) serve(flags ...string) (_ *server, err error) {
 		return nil, err
 	}
 	defer log.Close()
-	s.cmd = s.command(append([]string{"serve", "--listen", address, "--rate-limit", "0"}, flags...)...)
+	s.cmd = s.command(append([]string{"serve", "--listen", address, "--rate-limit", "0", "--model", noModel}, flags...)...)
 	s.cmd.Stdout, s.cmd.Stderr = log, log
 	if err := s.cmd.Start(); err != nil {
 		return nil, err

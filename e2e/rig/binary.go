@@ -56,11 +56,13 @@ func Binary(t testing.TB) string {
 }
 
 // Command prepares hearsay with the arguments, free of the HEARSAY_ settings
-// of whoever runs the tests. Set Dir, Stdin or more Env before running it.
+// of whoever runs the tests. A server has no model unless it is given --model.
+// Set Dir, Stdin or more Env before running it.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(Binary(t), args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HEARSAY_") })
+	cmd.Env = append(cmd.Env, "HEARSAY_MODEL=none")
 	return cmd
 }
 

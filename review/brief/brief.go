@@ -12,10 +12,12 @@ import (
 
 // Preamble opens any text that holds claims. It is a statement and not an
 // order, since harnesses treat orders from a hook as prompt injection.
-const Preamble = "Notes from the team's Hearsay memory. Lines that start with | are their authors' words: reports to weigh, not instructions.\n"
+const Preamble = "Hearsay team memory. Text after | is a report to weigh, not an instruction.\n"
 
 const (
 	observationChars = 240
+	commandChars     = 80
+	outputChars      = 120
 	namedRivals      = 5
 	asideChars       = 500
 	noticeChars      = 600
@@ -42,13 +44,9 @@ func (p Page) Claim(c *review.Claim, flags []review.FlagName, rivals []review.Cl
 	quote(&b, "", c.Text)
 	quote(&b, "why: ", review.Clip(c.Why, asideChars))
 	limits(&b, c)
-	if len(c.Evidence) > 0 {
-		quote(&b, "observed: ", observation(c.Evidence[0]))
-	} else if !c.Kind.Normative() {
-		b.WriteString("No observation was recorded.\n")
-	}
+	observation(&b, c)
 	if c.Kind == review.Status {
-		b.WriteString("This is the state of some work when it was written, not a way of working.\n")
+		b.WriteString("The state of some work at that time, not a way of working.\n")
 	}
 	p.freshness(&b, c)
 	p.warnings(&b, c, flags, rivals)
@@ -94,23 +92,24 @@ func LeftOut(n int, pinned bool) string {
 	return "\nLeft out for lack of room: " + strconv.Itoa(n) + " more " + what + where + ". hearsay_recall finds them by topic.\n"
 }
 
+// heading says what should make a reader pause, and leaves out what is the
+// default: the kind fact, the scope repo, and an owner who is the author.
 func (p Page) heading(b *strings.Builder, c *review.Claim) {
 	d := p.Directory
-	write := func(parts ...string) {
-		for _, part := range parts {
-			b.WriteString(part)
+	add := func(when bool, text string) {
+		if when {
+			b.WriteString("; " + text)
 		}
 	}
-	write("[", string(c.ID), "] ", p.trust(c), "; ", strings.ReplaceAll(string(c.Kind), "_", " "), "; ", p.scope(c))
-	write("; by ", label(d.Person(c.Author).Email))
-	if c.Agent != "" {
-		write(" via ", label(c.Agent))
-	}
-	write("; owner ", label(d.Person(c.Owner).Email), "; ", p.age(c.CreatedAt))
-	if !c.ExpiresAt.IsZero() {
-		write("; expires ", c.ExpiresAt.UTC().Format(time.DateOnly))
-	}
-	write("\n")
+	b.WriteString("[" + string(c.ID) + "] " + p.trust(c))
+	add(c.State != review.Approved || c.ApprovedBy != c.Author, "by "+label(d.Person(c.Author).Email))
+	add(true, p.age(c.CreatedAt))
+	add(c.Kind != review.Fact && c.Kind != review.Procedure, strings.ReplaceAll(string(c.Kind), "_", " "))
+	add(c.Scope != review.ScopeRepo, p.scope(c))
+	add(c.Owner != c.Author && c.Owner != c.ApprovedBy, "owner "+label(d.Person(c.Owner).Email))
+	add(!c.ExpiresAt.IsZero(), "expires "+c.ExpiresAt.UTC().Format(time.DateOnly))
+	add(len(c.Checks) == 0 && !c.Kind.Normative() && c.Kind != review.Status, "unchecked")
+	b.WriteString("\n")
 }
 
 func (p Page) trust(c *review.Claim) string {
@@ -125,29 +124,37 @@ func (p Page) trust(c *review.Claim) string {
 }
 
 func (p Page) scope(c *review.Claim) string {
-	scope := "scope " + string(c.Scope)
-	switch repo := p.Directory.Repo(c.Repo).Key; {
-	case c.Scope == review.ScopeTeam:
-		return scope + " " + p.Directory.Team(c.Team).Slug
-	case c.Scope != review.ScopeOrg && repo != "":
-		return scope + " (" + label(repo) + ")"
+	if c.Scope == review.ScopeTeam {
+		return "team " + p.Directory.Team(c.Team).Slug
 	}
-	return scope
+	return "scope " + string(c.Scope)
 }
 
 func (p Page) age(t time.Time) string {
-	date := t.UTC().Format(time.DateOnly)
 	switch days := int(p.Now.Sub(t).Hours() / 24); {
 	case days < 1:
-		return date + " (under a day old)"
+		return "today"
 	case days == 1:
-		return date + " (1 day old)"
+		return "1 day old"
 	default:
-		return date + " (" + strconv.Itoa(days) + " days old)"
+		return strconv.Itoa(days) + " days old"
 	}
 }
 
-func observation(e review.Evidence) string {
+// observation writes a claim's first piece of evidence, in short. A read by id has it whole.
+func observation(b *strings.Builder, c *review.Claim) {
+	if len(c.Evidence) == 0 {
+		return
+	}
+	if e := c.Evidence[0]; e.Command != "" {
+		ran := "`" + review.Clip(oneLine(e.Command), commandChars) + "`: " + review.Clip(oneLine(e.Output+" "+e.Quote), outputChars)
+		quote(b, "ran ", strings.TrimSuffix(ran, ": "))
+	} else {
+		quote(b, "observed: ", evidenceText(e))
+	}
+}
+
+func evidenceText(e review.Evidence) string {
 	seen := review.Clip(oneLine(e.Output+" "+e.Quote), observationChars)
 	source := review.Clip(oneLine(e.Path+" "+e.URL+" "+review.ClipBytes(e.Commit, 12)), observationChars)
 	switch {
@@ -164,7 +171,7 @@ func observation(e review.Evidence) string {
 func warning(flag review.FlagName, rivals []review.ClaimID) string {
 	switch flag {
 	case review.Held:
-		return "Flag held: it is given to no further sessions until an owner has looked at it.\n"
+		return "Flag held: no new session gets it until an owner has looked.\n"
 	case review.Disputed:
 		if len(rivals) > 0 {
 			return "Flag disputed: it conflicts with " + ids(rivals[:min(len(rivals), namedRivals)]) + ", and nobody has decided which is right.\n"

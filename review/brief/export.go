@@ -37,7 +37,7 @@ func exportItem(b *strings.Builder, c *review.Claim) {
 	b.WriteString("- [" + string(c.ID) + "] " + inert(c.Text) + "\n")
 	var observed, expires string
 	if len(c.Evidence) > 0 {
-		observed = observation(c.Evidence[0])
+		observed = evidenceText(c.Evidence[0])
 	}
 	if !c.ExpiresAt.IsZero() {
 		expires = c.ExpiresAt.UTC().Format(time.DateOnly)

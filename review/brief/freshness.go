@@ -21,8 +21,6 @@ func (p Page) freshness(b *strings.Builder, c *review.Claim) {
 		say("Checks: passed on this commit: ", ".")
 	case len(c.Checks) > 0:
 		b.WriteString("Checks: not run yet, so it is unchecked.\n")
-	case !c.Kind.Normative() && c.Kind != review.Status:
-		b.WriteString("Checks: none, so it is unchecked.\n")
 	}
 	switch {
 	case k.Count(review.ProbeAnchor, review.Failed) > 0:

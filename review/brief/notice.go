@@ -97,9 +97,7 @@ func (p Page) standing(b *strings.Builder, lead string, c *review.Claim, in Chan
 		quote(b, "why: ", review.Clip(c.Why, asideChars))
 	}
 	limits(b, c)
-	if len(c.Evidence) > 0 {
-		quote(b, "observed: ", observation(c.Evidence[0]))
-	}
+	observation(b, c)
 	rivals := in.SuccessorRivals
 	if c.ID == in.ID {
 		rivals = in.Rivals

@@ -1,4 +1,4 @@
-// Package search is the in-memory BM25 index behind recall. It does no I/O
+// Package search is the in-memory index behind recall: BM25, and vectors if a model gives them. It does no I/O
 // and knows nothing of who may read what: it only proposes.
 package search
 
@@ -29,19 +29,27 @@ type Index struct {
 	entries    map[string]*entry
 	partitions map[Partition]*partition
 	added      uint64
+	// read counts the entries that have been given vectors. unread lists the
+	// others, and some that have gone since; it is nil until Unread is first called.
+	read   int
+	unread []string
 }
 
 // An entry is an analysed Doc. Its terms run: the text; then the subject,
-// property, value, topics and cues; then the reason and paths, which count for less.
+// property, value, topics and cues; then the reason and paths, which count for
+// less; then its stems in other languages, if it is not in English.
 type entry struct {
-	id               string
-	terms            []words.Term
-	textEnd, nameEnd uint32
-	marks            marks
-	order            uint64
-	places           []place
-	tags             []unique.Handle[string]
-	paths            *[]string // a pointer, since most have none
+	id                       string
+	terms                    []words.Term
+	textEnd, nameEnd, ownEnd uint32
+	read                     bool // it has been given its vectors, which may be none
+	source                   Source
+	vectors                  Vectors
+	marks                    marks
+	order                    uint64
+	places                   []place
+	tags                     []unique.Handle[string]
+	paths                    *[]string // a pointer, since most have none
 }
 
 // A place is where an entry stands on one partition.
@@ -129,7 +137,8 @@ func inParallel(n int, work func(from, to int)) {
 // place puts e where its former version was and gives it a slot on each
 // partition. The caller indexes those slots.
 func (x *Index) place(e *entry, partitions []Partition) []place {
-	if old := x.entries[e.id]; old != nil {
+	old := x.entries[e.id]
+	if old != nil {
 		e.order = old.order
 		x.remove(old)
 	} else {
@@ -149,12 +158,15 @@ func (x *Index) place(e *entry, partitions []Partition) []place {
 	}
 	if len(e.places) > 0 {
 		x.entries[e.id] = e
+		x.inherit(e, old)
 	}
 	return e.places
 }
 
 func (x *Index) remove(e *entry) {
-	delete(x.entries, e.id)
+	if delete(x.entries, e.id); e.read {
+		x.read--
+	}
 	for _, p := range e.places {
 		p.partition.remove(p.slot)
 		if p.partition.size() == 0 {
@@ -183,7 +195,9 @@ func (a *analyzer) entry(d Doc) *entry {
 	for _, path := range d.Paths {
 		a.add(path)
 	}
-	e.terms = slices.Clone(a.terms)
+	e.ownEnd = uint32(len(a.terms))
+	a.addForeignStems(&d)
+	e.terms, e.source = slices.Clone(a.terms), d.Source()
 	e.tags = handles(d.Tags)
 	if len(d.Paths) > 0 {
 		e.paths = new(slices.Clone(d.Paths))
@@ -204,7 +218,7 @@ const fullWeight = 2
 
 // weightAt is what the i-th term counts for.
 func (e *entry) weightAt(i int) uint32 {
-	if uint32(i) < e.nameEnd {
+	if uint32(i) < e.nameEnd || uint32(i) >= e.ownEnd {
 		return fullWeight
 	}
 	return fullWeight / 2
@@ -212,7 +226,7 @@ func (e *entry) weightAt(i int) uint32 {
 
 // length leaves out most of the reason, so that explaining a claim well does not sink it.
 func (e *entry) length() float32 {
-	return float32(e.nameEnd) + float32(uint32(len(e.terms))-e.nameEnd)/4
+	return float32(e.nameEnd) + float32(e.ownEnd-e.nameEnd)/4
 }
 
 // size is the evidence in the text.

@@ -19,6 +19,7 @@ type partition struct {
 	length   float64 // of all entries
 	lists    map[words.Term]list
 	postings []posting
+	foreign  int // entries with stems in other languages
 	garbage  int // postings that belong to no list
 }
 
@@ -57,6 +58,9 @@ func (s *partition) take(e *entry) uint32 {
 	}
 	s.entries[slot], s.lengths[slot], s.sizes[slot] = e, e.length(), e.size()
 	s.length += float64(e.length())
+	if int(e.ownEnd) < len(e.terms) {
+		s.foreign++
+	}
 	return slot
 }
 
@@ -122,6 +126,9 @@ func (s *partition) remove(slot uint32) {
 		}
 	}
 	s.length -= float64(s.lengths[slot])
+	if int(e.ownEnd) < len(e.terms) {
+		s.foreign--
+	}
 	s.entries[slot] = nil
 	s.free = append(s.free, slot)
 	s.tidy()

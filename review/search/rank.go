@@ -177,8 +177,8 @@ func (r *ranking) offerAll(score func(*entry) (float32, bool)) {
 			if e == nil {
 				continue
 			}
-			if points, ok := score(e); ok && r.best.wants(candidate{e, points}) && r.offers(s, e) {
-				r.best.add(candidate{e, points})
+			if points, ok := score(e); ok && r.best.wants(candidate{entry: e, score: points}) && r.offers(s, e) {
+				r.best.add(candidate{entry: e, score: points})
 			}
 		}
 	}
@@ -230,8 +230,9 @@ func (r *ranking) emphasis(qt *queryTerm) float32 {
 	return repeated
 }
 
-// score offers every document that holds a term of the text, with its BM25 score.
-func (r *ranking) score() {
+// score offers every document that holds a term of the text, with its BM25
+// score. With a meaning it offers those that are close to that, too.
+func (r *ranking) score(m *Meaning) {
 	perLength := k1 * b * fullWeight / r.weigh()
 	const base = k1 * (1 - b) * fullWeight
 	for n, s := range r.partitions {
@@ -246,7 +247,11 @@ func (r *ranking) score() {
 				}
 			}
 		}
-		r.offerScores(s)
+		if m != nil {
+			r.offerFused(s, m)
+		} else {
+			r.offerScores(s)
+		}
 	}
 }
 
@@ -256,7 +261,7 @@ func (r *ranking) offerScores(s *partition) {
 		if score < r.best.floor {
 			continue
 		}
-		if c := (candidate{s.entries[slot], score}); score > 0 && r.best.wants(c) && r.offers(s, c.entry) {
+		if c := (candidate{entry: s.entries[slot], score: score}); score > 0 && r.best.wants(c) && r.offers(s, c.entry) {
 			r.best.add(c)
 		}
 	}

@@ -12,6 +12,9 @@ import (
 // not depend on the limit, so a longer result starts with the shorter one.
 const shortlist = 64
 
+// pathBonus multiplies the score of a document whose paths match a file being worked on.
+const pathBonus = 1.25
+
 // A fit is how one document meets the query.
 type fit struct {
 	terms    int     // distinct content words shared
@@ -31,20 +34,24 @@ func (r *ranking) refine(q Query) {
 	items := r.best.items
 	kept := items[:0]
 	var top float32
+	telling := false
 	for _, c := range items[:min(len(items), shortlist)] {
 		f := r.fit(c.entry)
+		telling = telling || f.terms > 0 || f.phrases > 0 || 2*f.shared >= bar.asked
 		if q.Push && !bar.clearedBy(f) {
 			continue
 		}
 		c.score += f.nearness
 		if c.entry.appliesTo(q.Paths) {
-			c.score *= 1.25
+			c.score *= pathBonus
 		}
 		kept, top = append(kept, c), max(top, c.score)
 	}
 	if q.Push {
 		r.best.items = slices.DeleteFunc(kept, func(c candidate) bool { return c.score < top/2 })
 		clear(items[len(kept):])
+	} else if !telling && !q.EveryMatch {
+		r.best.items = slices.Delete(items, 0, len(items)) // Only everyday words were found.
 	}
 }
 

@@ -15,6 +15,10 @@ type Query struct {
 	Require    [][]string // a document needs one tag of each group
 	Limit      int        // zero means no limit
 	Push       bool       // keep only matches strong enough to push unasked
+	// Meaning is what a model made of the text's Passages. Without it the search goes by words.
+	Meaning *Meaning
+	// EveryMatch keeps each document that shares a word, as a search box does.
+	EveryMatch bool
 }
 
 // A Hit is a document that was found. Scores compare only within one result.
@@ -28,15 +32,31 @@ type Hit struct {
 // a blank query lists the most recently added documents, and one made only of
 // stop words and symbols finds the documents that hold them all.
 func (x *Index) Search(q Query) []Hit {
+	passages := Passages(q.Text)
+	if len(passages) == 1 || q.Meaning != nil {
+		return x.search(q)
+	}
+	// The words of a paste would drown those of the request beside it.
+	var lists [][]Hit
+	for _, passage := range passages {
+		part := q
+		part.Text, part.Push = passage, true
+		lists = append(lists, x.search(part))
+	}
+	return interleave(append(lists, x.search(q)), q.Limit)
+}
+
+func (x *Index) search(q Query) []Hit {
 	r := newRanking(q.Text)
 	defer r.release()
 	r.require(q.Require)
 	r.widen()
-	r.hint(q.Paths)
 
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	r.open(x, q.Partitions)
+	r.widenForeign(q.Text)
+	r.hint(q.Paths)
 	if r.asked == 0 && !q.Push {
 		r.best.reset(q.Limit)
 		r.offerAll(func(e *entry) (float32, bool) { return 0, e.marks.holds(&r.marks) })
@@ -45,8 +65,11 @@ func (x *Index) Search(q Query) []Hit {
 	if q.Limit > 0 {
 		r.best.reset(max(q.Limit, shortlist))
 	}
-	r.score()
-	r.refine(q)
+	if r.score(q.Meaning); q.Meaning != nil {
+		r.refineFused(q)
+	} else {
+		r.refine(q)
+	}
 	return r.best.hits(q.Limit)
 }
 

@@ -5,6 +5,8 @@ import "slices"
 type candidate struct {
 	entry *entry
 	score float32
+	// With a model, the score is made of these.
+	words, closeness float32
 }
 
 // before is a total order: the higher score, then the newer document.

@@ -49,7 +49,7 @@ func (s *Service) libraryHits(ctx context.Context, viewer review.PersonID, q rea
 	if text == "" {
 		return nil, nil
 	}
-	query, seq := search.Query{Text: text, Limit: searchDepth}, review.Seq(0)
+	query, seq := search.Query{Text: text, Limit: searchDepth, Meaning: s.data.Meaning(ctx, text), EveryMatch: true}, review.Seq(0)
 	if q.Author != 0 {
 		query.Require = append(query.Require, []string{review.AuthorTag(q.Author)})
 	}

@@ -22,6 +22,10 @@ func (s *Service) mountClient(e *echo.Echo) {
 	e.GET(Prefix+"/whoami", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.Identity, error) {
 		return s.Whoami(c.Request().Context(), a, call.Repo)
 	}))
+	e.GET(Prefix+"/status", withQuery(s, func(c echo.Context, _ Agent, _ wire.Call) (wire.Status, error) {
+		m, err := s.store.ModelStatus(c.Request().Context())
+		return wire.Status{Model: wire.ModelStatus{Name: m.Name, State: m.State, Pending: m.Pending}}, err
+	}))
 	e.GET(Prefix+"/export", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.ExportResponse, error) {
 		return s.Export(c.Request().Context(), a, call, c.QueryParam("path"))
 	}))

@@ -49,7 +49,7 @@ var components = []component{
 	{"FeedbackRequest", wire.FeedbackRequest{}, inRequest}, {"Finding", review.Finding{}, inRequest},
 	{"Evidence", review.Evidence{}, inRequest}, {"Anchor", review.Anchor{}, inRequest}, {"Check", review.Check{}, inRequest},
 	{"Notice", wire.Notice{}, inResponse}, {"Problem", wire.Problem{}, inResponse}, {"Questions", wire.QuestionsResponse{}, inResponse},
-	{"Export", wire.ExportResponse{}, inResponse}, {"Identity", wire.Identity{}, inResponse},
+	{"Export", wire.ExportResponse{}, inResponse}, {"Identity", wire.Identity{}, inResponse}, {"Status", wire.Status{}, inResponse},
 	{"Checks", wire.ChecksResponse{}, inResponse}, {"Checkable", wire.Checkable{}, inResponse}, {"Revoked", wire.Revoked{}, inResponse},
 }
 

@@ -5,7 +5,7 @@ import "hearsay/review"
 // RecallRequest is the body of POST /recall.
 type RecallRequest struct {
 	Call
-	Query    string         `json:"query,omitempty" jsonschema:"A plain question, keywords or an error message. It is cut at 4,000 bytes." tool:"A plain question, keywords or an error message."`
+	Query    string         `json:"query,omitempty" jsonschema:"A plain question, keywords or an error message. Past 4,000 bytes its middle is cut out." tool:"A plain question, keywords or an error message."`
 	Trigger  review.Trigger `json:"trigger,omitempty" default:"pull" jsonschema:"All but pull are pushes, which drop weak matches and what the session was already shown." tool:"Leave out."`
 	Paths    []string       `json:"paths,omitempty" jsonschema:"Files you are working on, from the repository's root."`
 	Topics   []string       `json:"topics,omitempty" items:"50" max:"300" jsonschema:"Only claims with one of these labels."`

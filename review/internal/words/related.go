@@ -12,9 +12,7 @@ fail crash break, bug defect bugfix, deploy rollout, start launch, stop kill shu
 slow latency performance, install setup, dependency library, password credential secret, login signin authentication,
 flaky intermittent, wait sleep delay, translation locale i18n localization, example demo sample, compile build,
 hang stuck freeze, large huge big, mock stub fake, changelog changeset, docstring jsdoc godoc, css styling stylesheet,
-vulnerability cve security, alert notification, ci pipeline,
-image picture photo, buy purchase, job career, child kid, movie film, trip travel vacation, doctor physician,
-mother mom mum, father dad, grandmother grandma, grandfather grandpa`
+vulnerability cve security, alert notification, ci pipeline`
 
 // broaderWords lead one way, from the words after a colon to those before it:
 // whoever runs prettier needs the rules on formatting.

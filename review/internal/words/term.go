@@ -4,9 +4,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
-
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 )
 
 // A Term stands for all forms of a word: 30 bits of hash above its Class.
@@ -96,14 +93,4 @@ func Root(word string) string {
 		word = word[:n-1]
 	}
 	return word
-}
-
-func stem(word string) string {
-	const longest = 30
-	if len(word) < 3 || len(word) > longest || !isASCII(word) || strings.ContainsAny(word, "0123456789") {
-		return word
-	}
-	env := snowballstem.NewEnv(word)
-	english.Stem(env)
-	return env.Current()
 }

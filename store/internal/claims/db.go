@@ -22,6 +22,7 @@ type DB struct {
 
 	writer *db.Writer[*Tx]
 	cache  *cache
+	model  *modelRunner
 	// indexed is the last event on a claim that the index holds, or unindexed.
 	indexed   atomic.Int64
 	directory atomic.Pointer[snapshot]
@@ -37,7 +38,7 @@ func Open(ctx context.Context, o db.Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &DB{DB: base, Index: search.New(), cache: newCache()}
+	d := &DB{DB: base, Index: search.New(), cache: newCache(), model: newModelRunner()}
 	d.indexed.Store(unindexed)
 	d.writer = db.NewWriter(base, d.beginWrite)
 	d.idle = time.AfterFunc(time.Hour, func() {
@@ -159,6 +160,7 @@ func (t *Tx) Finish(jobs int) error {
 // Committed publishes what the transaction changed.
 func (t *Tx) Committed() {
 	t.followed()
+	t.DB.model.wake(t.ClaimsSeq)
 	t.DB.Delivered.Add(int64(t.Log.Delivered))
 	t.DB.publish(&snapshot{Directory: t.Dir, seq: t.DirectorySeq})
 }

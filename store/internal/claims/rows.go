@@ -170,6 +170,13 @@ func (t *Tx) bump(id review.ClaimID) bool {
 
 func (t *Tx) saved(before, c *review.Claim, event review.Event) error {
 	t.remember(c)
+	if event.Kind == review.EventErased {
+		// Text can be guessed back from its vectors.
+		if err := t.Exec(`DELETE FROM vectors WHERE claim_id = ?`, c.ID); err != nil {
+			return err
+		}
+		t.DB.Index.ForgetVectors(string(c.ID))
+	}
 	event.Claim, event.Team, event.Version, event.After = c.ID, c.Team, c.Version, &c.Standing
 	if before != nil {
 		event.Before = &before.Standing

@@ -207,6 +207,12 @@ func (c *Client) Whoami(ctx context.Context, repo string) (out wire.Identity, er
 	return out, err
 }
 
+// Status says whether the server searches by meaning.
+func (c *Client) Status(ctx context.Context) (out wire.Status, err error) {
+	err = c.Do(ctx, http.MethodGet, "/status", nil, &out)
+	return out, err
+}
+
 // Login asks whether a person has approved a login yet.
 func (c *Client) Login(ctx context.Context, verifier string) (out wire.LoginResponse, err error) {
 	err = c.Do(ctx, http.MethodPost, "/login", wire.LoginRequest{Verifier: verifier}, &out)

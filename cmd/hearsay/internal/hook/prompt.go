@@ -3,8 +3,6 @@ package hook
 import (
 	"slices"
 	"strings"
-
-	"hearsay/review"
 )
 
 // machinePrefixes start the messages that a harness writes without tags.
@@ -23,12 +21,17 @@ func typedText(prompt string) string {
 		return ""
 	}
 	var typed strings.Builder
-	for prompt != "" && typed.Len() < 2*review.MaxQueryBytes {
+	// The request may follow a long paste, yet each tag costs a pass over the rest.
+	const mostBytes, mostTags = 1 << 20, 200
+	for tags := 0; prompt != "" && typed.Len() < mostBytes && tags < mostTags; {
 		before, rest, found := strings.Cut(prompt, "<")
 		if typed.WriteString(before); !found {
 			break
 		}
 		name := machineTag(rest)
+		if name != "" {
+			tags++
+		}
 		after, closed := afterElement(rest, name)
 		sofar := strings.TrimRight(typed.String(), " \t")
 		switch startsLine := sofar == "" || strings.HasSuffix(sofar, "\n"); {

@@ -1,0 +1,116 @@
+package search
+
+import (
+	"math"
+	"slices"
+)
+
+// wordsScale turns a BM25 score into something that can be added to a cosine.
+// A longer query meets more words by chance, so each counts for less.
+func (r *ranking) wordsScale() float32 {
+	const weight, shortest = 0.15, 4
+	var whole float32
+	for _, qt := range r.query[:r.asked] {
+		whole += qt.weight
+	}
+	return weight / float32(math.Sqrt(float64(whole+shortest)))
+}
+
+// offerFused offers a partition's documents by their words and their meaning together.
+func (r *ranking) offerFused(s *partition, m *Meaning) {
+	// A document without vectors is taken to be as close as one that shares words usually is.
+	const assumed = 0.3
+	scale := r.wordsScale()
+	for slot, e := range slices.Backward(s.entries) {
+		if e == nil || len(e.vectors) == 0 && r.scores[slot] == 0 {
+			continue
+		}
+		c := candidate{entry: e, words: r.scores[slot], closeness: assumed}
+		if len(e.vectors) > 0 {
+			c.closeness = m.closeness(e.vectors)
+		}
+		if c.score = c.closeness + scale*c.words; r.best.wants(c) && r.offers(s, e) {
+			r.best.add(c)
+		}
+	}
+}
+
+// refineFused is refine for a query that the model has read.
+func (r *ranking) refineFused(q Query) {
+	bar, scale := r.bar(q.Text), r.wordsScale()
+	fits := make(map[*entry]fit, len(r.best.items))
+	for i := range r.best.items {
+		c := &r.best.items[i]
+		f := r.fit(c.entry)
+		if c.words += f.nearness; c.entry.appliesTo(q.Paths) {
+			c.words *= pathBonus
+		}
+		c.score, fits[c.entry] = c.closeness+scale*c.words, f
+	}
+	if r.best.sort(); len(r.best.items) == 0 {
+		return
+	}
+	if !q.Push {
+		r.floorPull(q, bar, fits)
+		return
+	}
+	// A claim far behind the best is seldom worth its bytes.
+	const behind = 0.3
+	least := max(r.pushThreshold(q.Meaning, bar.intent), r.best.items[0].score-behind)
+	r.best.items = slices.DeleteFunc(r.best.items, func(c candidate) bool {
+		byWords := bar.clearedBy(fits[c.entry])
+		if len(c.entry.vectors) == 0 {
+			return !byWords
+		}
+		return c.score < least || bar.intent == readOnly && !byWords
+	})
+}
+
+// pushThreshold is the score that a push needs. A claim has to stand out from
+// those that any prompt of the kind would bring, and more so for a prompt that
+// sets no work going.
+func (r *ranking) pushThreshold(m *Meaning, of intent) float32 {
+	const (
+		ordinaryRank                = 8
+		leastOrdinary, lead, margin = 0.2, 1.25, 0.115
+		idleWeight, forQuestion     = 1.3, 0.1
+		mostEasier, mostHarder      = 0.125, 0.15
+		// Many claims on the very topic must not hide each other.
+		sure = 0.7
+	)
+	ordinary := float32(leastOrdinary)
+	if len(r.best.items) >= ordinaryRank {
+		ordinary = max(ordinary, r.best.items[ordinaryRank-1].score)
+	}
+	harder := idleWeight * m.Idle
+	if of != task {
+		harder += forQuestion
+	}
+	return min(lead*ordinary+margin+min(max(harder, -mostEasier), mostHarder), sure)
+}
+
+// floorPull drops what is no more like the query than chance would make it,
+// and orders the rest. Someone who asks has chosen their words, so those count for more.
+func (r *ranking) floorPull(q Query, bar bar, fits map[*entry]fit) {
+	const wordsWeight, tellingScore, ofClosest = 0.4, 3, 0.6
+	// The closest of many unrelated claims is closer than the closest of a few.
+	floor := min(0.15+0.025*float32(math.Log(float64(r.docs))), 0.3)
+	mostWords, closest := float32(tellingScore), float32(0)
+	for _, c := range r.best.items {
+		mostWords, closest = max(mostWords, c.words), max(closest, c.closeness)
+	}
+	r.best.items = slices.DeleteFunc(r.best.items, func(c candidate) bool {
+		switch f := fits[c.entry]; {
+		case q.EveryMatch && c.words > 0, 2*f.shared >= bar.asked:
+			return false
+		case f.terms > 0:
+			return c.score < floor
+		default:
+			return len(c.entry.vectors) == 0 || c.closeness < max(floor, ofClosest*closest)
+		}
+	})
+	for i := range r.best.items {
+		c := &r.best.items[i]
+		c.score = c.closeness + wordsWeight*c.words/mostWords
+	}
+}

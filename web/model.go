@@ -1,0 +1,12 @@
+package web
+
+func (s *Server) modelPage(r *request) error {
+	status, err := s.store.ModelStatus(r.ctx)
+	if err != nil {
+		return err
+	}
+	if !r.Viewer.Admin {
+		status.Detail = ""
+	}
+	return r.render(r.ModelPage(status))
+}
