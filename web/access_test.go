@@ -114,6 +114,7 @@ var access = map[string]struct {
 	"GET /api/v1/openapi.json":         {nil, everyone(200)},
 	"POST /api/v1/login":               {nil, everyone(served)},
 	"GET /api/v1/whoami":               {nil, tokenOnly},
+	"GET /api/v1/status":               {nil, tokenOnly},
 	"PUT /api/v1/sessions/:id":         {nil, tokenOnly},
 	"POST /api/v1/claims":              {nil, tokenOnly},
 	"GET /api/v1/claims/:id":           {nil, tokenOnly},

@@ -41,7 +41,9 @@ func TestAPushFitsEveryHarness(t *testing.T) {
 	s := serveTeam(t, "--rate-limit", "0")
 	agent := s.Agent(owner)
 	for i := range 15 {
-		agent.Write(object{"session": "w", "repo": remote, "text": fmt.Sprintf("Deploying ledger shard%c needs a warm cache", 'a'+i), "why": strings.Repeat("Otherwise it stalls. ", 90)})
+		// Three of these are more than a harness takes.
+		long := strings.Repeat("Otherwise it stalls. ", 90)
+		agent.Write(object{"session": "w", "repo": remote, "text": fmt.Sprintf("Deploying ledger shard%c needs a warm cache. %s", 'a'+i, long), "why": long, "applies_to": long})
 	}
 	out := fire(t, connected(t, s, member), hookInput("s", "UserPromptSubmit", "prompt", "deploying the ledger with a warm cache"))
 	text := decode[struct {

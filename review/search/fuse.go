@@ -37,6 +37,7 @@ func (r *ranking) offerFused(s *partition, m *Meaning) {
 
 // refineFused is refine for a query that the model has read.
 func (r *ranking) refineFused(q Query) {
+	const halfBonus = 0
 	bar, scale := r.bar(q.Text), r.wordsScale()
 	fits := make(map[*entry]fit, len(r.best.items))
 	for i := range r.best.items {
@@ -45,7 +46,7 @@ func (r *ranking) refineFused(q Query) {
 		if c.words += f.nearness; c.entry.appliesTo(q.Paths) {
 			c.words *= pathBonus
 		}
-		c.score, fits[c.entry] = c.closeness+scale*c.words, f
+		c.score, fits[c.entry] = c.closeness+scale*c.words+halfBonus*min(f.shared/max(bar.asked, 1), 1), f
 	}
 	if r.best.sort(); len(r.best.items) == 0 {
 		return
@@ -71,17 +72,19 @@ func (r *ranking) refineFused(q Query) {
 // sets no work going.
 func (r *ranking) pushThreshold(m *Meaning, of intent) float32 {
 	const (
-		ordinaryRank                = 8
 		leastOrdinary, lead, margin = 0.2, 1.25, 0.115
 		idleWeight, forQuestion     = 1.3, 0.1
 		mostEasier, mostHarder      = 0.125, 0.15
 		// Many claims on the very topic must not hide each other.
 		sure = 0.7
 	)
-	ordinary := float32(leastOrdinary)
-	if len(r.best.items) >= ordinaryRank {
-		ordinary = max(ordinary, r.best.items[ordinaryRank-1].score)
+	// The ordinary score is that of the claims which just miss the best few.
+	const fromRank, toRank = 5, 13 //
+	var ordinary float32
+	for _, c := range r.best.items[min(fromRank, len(r.best.items)):min(toRank, len(r.best.items))] {
+		ordinary += c.score / (toRank - fromRank)
 	}
+	ordinary = max(ordinary, leastOrdinary)
 	harder := idleWeight * m.Idle
 	if of != task {
 		harder += forQuestion
@@ -89,25 +92,23 @@ func (r *ranking) pushThreshold(m *Meaning, of intent) float32 {
 	return min(lead*ordinary+margin+min(max(harder, -mostEasier), mostHarder), sure)
 }
 
-// floorPull drops what is no more like the query than chance would make it,
-// and orders the rest. Someone who asks has chosen their words, so those count for more.
+// floorPull leaves nothing if no claim is more like the query than chance would
+// make it. It orders the rest by words more than a push does, since whoever asks has chosen them.
 func (r *ranking) floorPull(q Query, bar bar, fits map[*entry]fit) {
 	const wordsWeight, tellingScore, ofClosest = 0.4, 3, 0.6
 	// The closest of many unrelated claims is closer than the closest of a few.
-	floor := min(0.15+0.025*float32(math.Log(float64(r.docs))), 0.3)
+	const leastFloor, perLog, mostFloor = 0.15, 0.025, 0.3
+	floor := min(leastFloor+perLog*float32(math.Log(float64(r.docs))), mostFloor)
 	mostWords, closest := float32(tellingScore), float32(0)
 	for _, c := range r.best.items {
 		mostWords, closest = max(mostWords, c.words), max(closest, c.closeness)
 	}
+	like := func(c candidate) bool {
+		return c.score >= floor || 2*fits[c.entry].shared >= bar.asked || q.EveryMatch && c.words > 0
+	}
+	answered := slices.ContainsFunc(r.best.items, like)
 	r.best.items = slices.DeleteFunc(r.best.items, func(c candidate) bool {
-		switch f := fits[c.entry]; {
-		case q.EveryMatch && c.words > 0, 2*f.shared >= bar.asked:
-			return false
-		case f.terms > 0:
-			return c.score < floor
-		default:
-			return len(c.entry.vectors) == 0 || c.closeness < max(floor, ofClosest*closest)
-		}
+		return !answered || c.words == 0 && c.closeness < ofClosest*closest
 	})
 	for i := range r.best.items {
 		c := &r.best.items[i]

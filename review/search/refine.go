@@ -34,10 +34,8 @@ func (r *ranking) refine(q Query) {
 	items := r.best.items
 	kept := items[:0]
 	var top float32
-	telling := false
 	for _, c := range items[:min(len(items), shortlist)] {
 		f := r.fit(c.entry)
-		telling = telling || f.terms > 0 || f.phrases > 0 || 2*f.shared >= bar.asked
 		if q.Push && !bar.clearedBy(f) {
 			continue
 		}
@@ -50,9 +48,26 @@ func (r *ranking) refine(q Query) {
 	if q.Push {
 		r.best.items = slices.DeleteFunc(kept, func(c candidate) bool { return c.score < top/2 })
 		clear(items[len(kept):])
-	} else if !telling && !q.EveryMatch {
-		r.best.items = slices.Delete(items, 0, len(items)) // Only everyday words were found.
+	} else if !q.EveryMatch && r.onlyEverydayWordsFound() {
+		r.best.items = slices.Delete(items, 0, len(items))
 	}
+}
+
+// onlyEverydayWordsFound reports whether a query is about things that no document
+// names, and meets some only through a word such as "use".
+func (r *ranking) onlyEverydayWordsFound() bool {
+	missing, everyday := 0, 0
+	for _, qt := range r.query[:r.finding] {
+		switch common := qt.term.Class() == words.Common; {
+		case qt.docs > 0 && !common:
+			return false
+		case qt.docs > 0:
+			everyday++
+		case qt.count > 0 && qt.term.Class() == words.Content:
+			missing++
+		}
+	}
+	return missing > everyday
 }
 
 func (r *ranking) fit(e *entry) fit {

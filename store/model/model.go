@@ -154,7 +154,7 @@ func (m *Model) tokens(text string) []bert.Token {
 	}
 	tokens := m.encoder.Tokens(text)
 	// The vocabulary has English words whole, and others in pieces.
-	const fewWords = 3
+	const fewWords = 4
 	if words > fewWords && 2*m.encoder.Pieces(tokens) > words && !search.English(text) {
 		return nil
 	}
