@@ -24,6 +24,7 @@ type Evidence struct {
 	URL         string     `json:"url,omitempty" jsonschema:"The page quoted."`
 	Quote       string     `json:"quote,omitempty" jsonschema:"The exact words."`
 	ObservedAt  *time.Time `json:"observed_at,omitempty" jsonschema:"RFC 3339 time."`
+	SeenByHook  bool       `json:"seen_by_hook,omitempty" jsonschema:"Set by the client when its hook saw this command print this output in the session." tool:"Leave out: Hearsay's hook fills it in."`
 }
 
 // Anchor is a file as it was when the claim was written.

@@ -155,10 +155,16 @@ const (
 	TriggerStart  Trigger = "start"
 	TriggerPrompt Trigger = "prompt"
 	TriggerTool   Trigger = "tool"
+	// TriggerCommand asks before a command whether a guard stops it.
+	TriggerCommand Trigger = "command"
+	// TriggerFailure comes after a command with its error lines.
+	TriggerFailure Trigger = "failure"
+	// TriggerClosing lists the claims that the closing question asks about.
+	TriggerClosing Trigger = "closing"
 )
 
 // Triggers lists every trigger.
-var Triggers = []Trigger{TriggerPull, TriggerStart, TriggerPrompt, TriggerTool}
+var Triggers = []Trigger{TriggerPull, TriggerStart, TriggerPrompt, TriggerTool, TriggerCommand, TriggerFailure, TriggerClosing}
 
 // Channel is the kind of response that showed a claim. A recall's channel is
 // its trigger.
@@ -178,7 +184,7 @@ const (
 // Pushed reports whether the claims arrived without the agent asking.
 func (c Channel) Pushed() bool {
 	t := Trigger(c)
-	return t == TriggerStart || t == TriggerPrompt || t == TriggerTool
+	return t != TriggerPull && slices.Contains(Triggers, t)
 }
 
 // Recall reports whether the response answered a recall.

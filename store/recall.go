@@ -75,6 +75,13 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	if err := r.clean(); err != nil {
 		return Recalled{}, err
 	}
+	switch r.Trigger {
+	case review.TriggerClosing:
+		return s.closing(ctx, r)
+	case review.TriggerCommand:
+		return Recalled{}, nil
+	default:
+	}
 	q, err := s.query(ctx, r)
 	if err != nil {
 		return Recalled{}, err

@@ -28,6 +28,8 @@ type connector struct {
 	project      client.Project
 	config       client.Config
 	undo, dryRun bool
+	// errorsChosen is set if --no-errors was given, with either value.
+	errorsChosen bool
 }
 
 func connectCommand() *cobra.Command {
@@ -48,7 +50,9 @@ and for settings that a teammate has committed.`,
 	c.options = linkFlags(cmd)
 	cmd.Flags().BoolVar(&c.undo, "undo", false, "remove Hearsay from the named harnesses, or from all and disconnect")
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "show the changes and make none")
+	cmd.Flags().BoolVar(&c.options.NoErrors, "no-errors", false, "never send a failed command's error lines; --no-errors=false sends them again")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		c.errorsChosen = cmd.Flags().Changed("no-errors")
 		c.out, c.project = cmd.OutOrStdout(), client.FindProject("")
 		if c.config, err = client.LoadConfig(); err != nil {
 			return err
@@ -73,6 +77,9 @@ func (c *connector) connect(harnesses []*harness.Harness) error {
 			return err
 		}
 	}
+	if connection.Errors == nil || c.errorsChosen {
+		connection.Errors = new(!c.options.NoErrors)
+	}
 	program, err := settings.Program()
 	if err != nil {
 		return err
@@ -90,6 +97,7 @@ func (c *connector) connect(harnesses []*harness.Harness) error {
 		return err
 	}
 	fmt.Fprintf(c.out, "%s is connected to %s.\n", c.project.Root, server.URL)
+	fmt.Fprintln(c.out, errorsNotice(*connection.Errors))
 	if path, err := client.ConfigPath(); fresh && err == nil {
 		fmt.Fprintf(c.out, "The token is saved in %s, which only you can read.\n", path)
 	}
@@ -149,4 +157,12 @@ func (c *connector) edit(harnesses []*harness.Harness, program string) error {
 		fmt.Fprintln(c.out, "Nothing was changed.")
 	}
 	return nil
+}
+
+// errorsNotice says what leaves the machine when a command fails.
+func errorsNotice(sent bool) string {
+	if sent {
+		return "When a command fails, the hook sends its error lines (redacted, at most 1,500 bytes) to find the lesson; `hearsay connect --no-errors` turns that off."
+	}
+	return "No output of a command is sent, so lessons are found by the command alone; `hearsay connect --no-errors=false` sends error lines."
 }

@@ -46,6 +46,7 @@ func doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	options := linkFlags(cmd)
+	cmd.Flags().BoolVar(&options.NoErrors, "no-errors", false, "report as for hooks that run with HEARSAY_NO_ERRORS set")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		d := doctor{out: cmd.OutOrStdout(), project: client.FindProject("")}
 		ctx, cancel := context.WithTimeout(cmd.Context(), doctorTimeout)
@@ -74,6 +75,7 @@ func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 		d.savedLogin(ctx, options)
 	} else {
 		d.report(statusOK, "project", "%s is connected", d.project.Root)
+		d.errorLines(link, options)
 		if d.access(ctx, link.Client) {
 			d.repository(ctx, link)
 			d.model(ctx, link.Client)
@@ -86,6 +88,15 @@ func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 		d.report(statusWarn, "last error", "%s ago, a hook failed and let the agent go on: %s", since(health.FailedAt), health.Failure)
 	}
 	d.files()
+}
+
+func (d *doctor) errorLines(link *client.Link, options client.Options) {
+	config, _ := client.LoadConfig() // A damaged one holds no choice.
+	if connection, _ := config.Connection(d.project); !link.SendErrors && !options.NoErrors && connection.Errors == nil {
+		d.report(statusWarn, "errors", "this connection sends no error lines and has no guards; run %s again for both, or with --no-errors for guards alone", connectHint())
+		return
+	}
+	d.report(statusOK, "errors", "%s", errorsNotice(link.SendErrors))
 }
 
 // savedLogin tests the login of an unconnected project, without naming the project.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -102,13 +103,15 @@ func outboundCall(ctx context.Context, link *client.Link, call *sdk.CallToolPara
 	if err := args.ResolvePaths(link.Project); err != nil {
 		return nil, err
 	}
-	params := &sdk.CallToolParams{Name: call.Name}
+	params, hookSession := &sdk.CallToolParams{Name: call.Name}, args.Text("session")
 	// Of the harness's metadata, which lists local paths, only the session goes on.
 	if link.Witness != nil {
 		args.Set("session", link.Witness.Session)
 	} else if id, ok := call.Meta[mcp.SessionMeta]; ok {
 		params.Meta = sdk.Meta{mcp.SessionMeta: id}
 	}
+	session, _ := call.Meta[mcp.SessionMeta].(string)
+	args.MarkSeen(link.Client, cmp.Or(session, hookSession))
 	params.Arguments, err = args.Redacted()
 	return params, err
 }

@@ -91,6 +91,7 @@ func (f *rememberFlags) write(cmd *cobra.Command, options *client.Options) (res 
 	}
 	if f.evidence != (review.Evidence{}) {
 		f.claim.Evidence = []review.Evidence{f.evidence}
+		link.MarkSeen(call.Session, f.claim.Evidence)
 	}
 	if res, err = link.Write(cmd.Context(), wire.WriteRequest{Call: call, ClaimBody: f.claim}); err == nil {
 		link.Shown(call, res.Notices)

@@ -26,11 +26,11 @@ func TestSchemasHaveTheRoutesFields(t *testing.T) {
 		t.Fatalf("%d tools: %v", len(tools), err)
 	}
 	routes := map[string]any{Recall: wire.RecallRequest{}, Remember: wire.WriteRequest{}, Feedback: feedbackArguments{}, Questions: wire.Call{}}
-	unlisted := map[string]string{Remember: "imported_from", Feedback: "claim_id", Questions: "ack"}
+	unlisted := map[string]string{Recall: "command recovered", Remember: "imported_from", Feedback: "claim_id", Questions: "ack"}
 	for _, tool := range tools {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(routes[tool.Name])) {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != unlisted[tool.Name] {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && !slices.Contains(strings.Fields(unlisted[tool.Name]), name) {
 				fields = append(fields, name)
 			}
 		}

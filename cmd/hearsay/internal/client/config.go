@@ -29,6 +29,9 @@ type Connection struct {
 	URL string `json:"url"`
 	// Repo stands in for the git remote, as in a fork.
 	Repo string `json:"repo,omitempty"`
+	// Errors says whether hooks send a failed command's error lines. It is nil
+	// if the person has not been told that they can, and then they do not.
+	Errors *bool `json:"errors,omitempty"`
 }
 
 // ConfigPath returns the file that holds the Config.

@@ -21,6 +21,8 @@ type Options struct {
 	Dir string
 	// Automatic marks a caller that nobody typed: a hook or the MCP server.
 	Automatic bool
+	// NoErrors keeps all of a command's output on this machine.
+	NoErrors bool
 }
 
 // Link is a project together with the server that it may talk to.
@@ -29,6 +31,8 @@ type Link struct {
 	Project Project
 	// Witness is set inside `hearsay witness`, and then overrides all else.
 	Witness *Witness
+	// SendErrors says whether a failed command's error lines may be sent.
+	SendErrors bool
 
 	repo, session string
 }
@@ -59,6 +63,9 @@ func Open(o Options) (*Link, error) {
 		return nil, fmt.Errorf("%w. Run `hearsay connect` in it", ErrNotConnected)
 	}
 	link.repo = cmp.Or(o.Repo, connection.Repo)
+	if link.SendErrors = !o.NoErrors && o.URL != "" && o.Token != ""; connection.Errors != nil {
+		link.SendErrors = !o.NoErrors && *connection.Errors
+	}
 	link.Client, err = config.Client(cmp.Or(o.URL, connection.URL), o.Token)
 	if err == nil && o.Automatic && o.Token == "" && link.URL != connection.URL {
 		return nil, fmt.Errorf("HEARSAY_URL names %s, but this project is connected to %s; unset it, or run `hearsay connect` again", link.URL, connection.URL)

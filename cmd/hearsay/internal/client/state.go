@@ -31,8 +31,7 @@ type State struct {
 	Branch string `json:"branch,omitempty"`
 
 	// Acks are the notices that were shown and not yet acknowledged.
-	Acks  []review.NoticeID `json:"acks,omitempty"`
-	Given []review.ClaimID  `json:"given,omitempty"`
+	Acks []review.NoticeID `json:"acks,omitempty"`
 
 	Mark Mark `json:"mark,omitzero"`
 	// Commits await the server.
@@ -70,7 +69,11 @@ type Health struct {
 // UpdateState changes a session's state, and returns the result. Where nothing
 // can be saved, change still sees an empty State.
 func (c *Client) UpdateState(session string, change func(*State)) (State, error) {
-	return update("session-"+digest([]byte(c.URL + "\n" + c.Token + "\n" + session))[:32], change)
+	return update(c.stateName(session), change)
+}
+
+func (c *Client) stateName(session string) string {
+	return "session-" + digest([]byte(c.URL + "\n" + c.Token + "\n" + session))[:32]
 }
 
 // State returns a session's state.

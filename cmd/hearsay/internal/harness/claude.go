@@ -1,6 +1,11 @@
 package harness
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+)
 
 // Claude is Claude Code.
 var Claude = register(Harness{
@@ -10,7 +15,7 @@ var Claude = register(Harness{
 		{Name: "SessionStart", Moment: Start, Context: Shown},
 		{Name: "SubagentStart", Moment: SubagentStart, Context: Shown},
 		{Name: "UserPromptSubmit", Moment: Prompt, Context: Shown},
-		{Name: "PreToolUse", Moment: BeforeTool, Context: Shown, Matcher: "mcp__.*hearsay_.*"},
+		{Name: "PreToolUse", Moment: BeforeTool, Context: Shown, Matcher: "mcp__.*hearsay_.*|^(Bash|PowerShell)$"},
 		{Name: "PostToolUse", Moment: AfterTool, Context: Shown},
 		{Name: "PostToolUseFailure", Moment: ToolFailed, Context: Shown},
 		{Name: "Stop", Moment: Stop},
@@ -22,8 +27,20 @@ var Claude = register(Harness{
 		if p["timestamp"] != nil && (e.Source == "startup" || e.Source == "clear") {
 			e.Source = ""
 		}
+		e.Waiting = slices.ContainsFunc(field[[]Payload](p, "background_tasks"), func(task Payload) bool {
+			return !slices.Contains([]string{"completed", "failed", "killed", "stopped"}, field[string](task, "status"))
+		})
 	},
-	Encode:    func(event string, a Answer) any { return claudeAnswer(event, a) },
+	Result: claudeResult,
+	Attended: func(Payload) bool {
+		entry := os.Getenv("CLAUDE_CODE_ENTRYPOINT")
+		return entry == "cli" || strings.HasPrefix(entry, "claude-vscode") || strings.HasPrefix(entry, "claude-desktop")
+	},
+	Encode: func(event string, a Answer) any {
+		// Context gives the extra turn too, and a block would be shown as a hook's error.
+		a.Context, a.ExtraTurn = a.Context+a.ExtraTurn, ""
+		return claudeAnswer(event, a)
+	},
 	EditTools: []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, ShellTools: []string{"Bash", "PowerShell"},
 
 	Project:    Files{Hooks: ".claude/settings.json", MCP: ".mcp.json"},
@@ -45,6 +62,7 @@ type claudeOutput struct {
 		Event      string          `json:"hookEventName"`
 		Context    string          `json:"additionalContext,omitempty"`
 		Permission string          `json:"permissionDecision,omitempty"`
+		Reason     string          `json:"permissionDecisionReason,omitempty"`
 		Input      json.RawMessage `json:"updatedInput,omitempty"`
 	} `json:"hookSpecificOutput,omitzero"`
 	Decision string `json:"decision,omitempty"`
@@ -52,9 +70,12 @@ type claudeOutput struct {
 }
 
 func claudeAnswer(event string, a Answer) (out claudeOutput) {
-	if a.ExtraTurn != "" {
+	switch {
+	case a.ExtraTurn != "":
 		out.Decision, out.Reason = "block", a.ExtraTurn
-	} else if a.Context != "" || a.Input != nil {
+	case a.Refusal != "":
+		out.Specific.Event, out.Specific.Permission, out.Specific.Reason = event, "deny", a.Refusal
+	case a.Context != "" || a.Input != nil:
 		out.Specific.Event, out.Specific.Context, out.Specific.Input = event, a.Context, a.Input
 	}
 	return out

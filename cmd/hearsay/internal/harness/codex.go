@@ -8,12 +8,17 @@ var Codex = register(Harness{
 		{Name: "SessionStart", Moment: Start, Context: Shown},
 		{Name: "SubagentStart", Moment: SubagentStart, Context: Shown},
 		{Name: "UserPromptSubmit", Moment: Prompt, Context: Shown},
-		{Name: "PreToolUse", Moment: BeforeTool, Context: Shown, Matcher: "mcp__.*hearsay_.*"},
+		{Name: "PreToolUse", Moment: BeforeTool, Context: Shown, Matcher: "mcp__.*hearsay_.*|^Bash$"},
 		{Name: "PostToolUse", Moment: AfterTool, Context: Shown},
 		{Name: "Stop", Moment: Stop},
 		{Name: "SessionEnd", Moment: End},
 	},
 	Fields: claudeFields,
+	Result: func(p Payload, _ *Event) Result { return CodexOutput(field[string](p, "tool_response")) },
+	Attended: func(first Payload) bool {
+		source := field[string](field[Payload](first, "payload"), "source")
+		return source == "cli" || source == "vscode"
+	},
 	Encode: func(event string, a Answer) any {
 		out := claudeAnswer(event, a)
 		if a.Input != nil {

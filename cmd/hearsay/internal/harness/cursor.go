@@ -13,7 +13,7 @@ var Cursor = register(Harness{
 	Hooks: []Hook{
 		{Name: "sessionStart", Moment: Start, Context: MaybeShown},
 		{Name: "beforeSubmitPrompt", Moment: Prompt, Context: MaybeShown},
-		{Name: "preToolUse", Moment: BeforeTool, Matcher: "MCP:.*hearsay_.*"},
+		{Name: "preToolUse", Moment: BeforeTool, Matcher: "MCP:.*hearsay_.*|^Shell$"},
 		{Name: "postToolUse", Moment: AfterTool, Context: Shown},
 		{Name: "postToolUseFailure", Moment: ToolFailed, Context: Shown},
 		{Name: "stop", Moment: Stop},
@@ -34,13 +34,14 @@ var Cursor = register(Harness{
 		status := field[string](p, "status")
 		e.NoExtraTurn = e.NoExtraTurn || field[int](p, "loop_count") > 0 || status == "aborted" || status == "error"
 	},
-	Sent: func(p Payload) bool { return field[string](p, "cursor_version") != "" },
+	Sent:   func(p Payload) bool { return field[string](p, "cursor_version") != "" },
+	Result: cursorResult,
 	Encode: func(_ string, a Answer) any {
-		return struct {
-			Context   string          `json:"additional_context,omitempty"`
-			Input     json.RawMessage `json:"updated_input,omitempty"`
-			ExtraTurn string          `json:"followup_message,omitempty"`
-		}(a)
+		out := cursorOutput{Context: a.Context, Input: a.Input, ExtraTurn: a.ExtraTurn}
+		if a.Refusal != "" {
+			out.Permission, out.ForAgent, out.ForUser = "deny", a.Refusal, RefusalPrefix+", and told the agent why."
+		}
+		return out
 	},
 	EditTools: []string{"Write", "Delete"}, ShellTools: []string{"Shell"},
 
@@ -49,3 +50,12 @@ var Cursor = register(Harness{
 
 	SessionVariable: "CURSOR_CONVERSATION_ID",
 })
+
+type cursorOutput struct {
+	Context    string          `json:"additional_context,omitempty"`
+	Input      json.RawMessage `json:"updated_input,omitempty"`
+	ExtraTurn  string          `json:"followup_message,omitempty"`
+	Permission string          `json:"permission,omitempty"`
+	ForAgent   string          `json:"agent_message,omitempty"`
+	ForUser    string          `json:"user_message,omitempty"`
+}

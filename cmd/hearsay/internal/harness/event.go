@@ -14,12 +14,20 @@ func field[T any](p Payload, name string) (value T) {
 	return value
 }
 
+// object is field for an object that may come as a string of JSON.
+func object(p Payload, name string) Payload {
+	if quoted := field[string](p, name); quoted != "" {
+		p = Payload{name: json.RawMessage(quoted)}
+	}
+	return field[Payload](p, name)
+}
+
 // Fields names the fields of a payload.
 type Fields struct {
 	Event, Session, Subagent, Dir, Transcript, Source, Prompt, Tool, Input, ExtraTurn string
 }
 
-// Event is a hook's input in the same form for every harness. It holds no tool's output.
+// Event is a hook's input in the same form for every harness.
 type Event struct {
 	Harness *Harness
 	Hook
@@ -32,6 +40,10 @@ type Event struct {
 	Source       string
 	Prompt, Tool string
 	Input        json.RawMessage
+	// Result is set after a shell command.
+	Result Result
+	// Waiting is set on a stop that leaves background tasks running.
+	Waiting bool
 	// NoExtraTurn is set on a stop that ends an extra turn, or an aborted one.
 	NoExtraTurn bool
 }
@@ -56,6 +68,9 @@ func Read(name string, p Payload) *Event {
 	}
 	if h.Adjust != nil {
 		h.Adjust(p, e)
+	}
+	if (e.Moment == AfterTool || e.Moment == ToolFailed) && e.RunsShell() && h.Result != nil {
+		e.Result = h.Result(p, e)
 	}
 	return e
 }
@@ -94,4 +109,6 @@ type Answer struct {
 	Input json.RawMessage
 	// ExtraTurn is the prompt for one more turn.
 	ExtraTurn string
+	// Refusal keeps a tool from running, and is the reason that the model gets.
+	Refusal string
 }

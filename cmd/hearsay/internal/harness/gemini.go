@@ -9,7 +9,7 @@ var Gemini = register(Harness{
 	Hooks: []Hook{
 		{Name: "SessionStart", Moment: Start, Context: Shown},
 		{Name: "BeforeAgent", Moment: Prompt, Context: Shown},
-		{Name: "BeforeTool", Moment: BeforeTool, Matcher: "mcp_.*hearsay_.*"},
+		{Name: "BeforeTool", Moment: BeforeTool, Matcher: "mcp_.*hearsay_.*|^run_shell_command$"},
 		{Name: "AfterTool", Moment: AfterTool, Context: Shown},
 		{Name: "AfterAgent", Moment: Stop},
 		{Name: "SessionEnd", Moment: End},
@@ -19,7 +19,13 @@ var Gemini = register(Harness{
 		event := field[string](p, claudeFields.Event)
 		return strings.HasPrefix(event, "Before") || strings.HasPrefix(event, "After")
 	},
+	Result: func(p Payload, _ *Event) Result {
+		return GeminiOutput(field[string](field[Payload](p, "tool_response"), "llmContent"))
+	},
 	Encode: func(event string, a Answer) any {
+		if a.Refusal != "" {
+			return claudeOutput{Decision: "deny", Reason: a.Refusal}
+		}
 		if a.Input != nil {
 			return map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": event, "tool_input": a.Input}}
 		}

@@ -19,6 +19,11 @@ type Harness struct {
 	// Fields names the payload's fields. Adjust, if set, reads what a name cannot express.
 	Fields Fields
 	Adjust func(Payload, *Event)
+	// Result reads how a shell command ended, from the event that follows it.
+	Result func(Payload, *Event) Result
+	// Attended, if set, reports whether a person reads the whole conversation, given
+	// the first line of its transcript. Otherwise a program may read only the last message.
+	Attended func(first Payload) bool
 	// Sent, if set, recognises its payloads, for when it runs another harness's hooks.
 	Sent func(Payload) bool
 	// Encode returns the JSON value for an answer to the named event.

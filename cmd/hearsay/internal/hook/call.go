@@ -10,6 +10,7 @@ import (
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/review"
+	"hearsay/review/capture"
 	"hearsay/web/wire"
 )
 
@@ -18,7 +19,6 @@ const (
 	maxContext = 8000
 	// maxPinned is more than fit, so that only the budget keeps a pinned claim back.
 	maxPinned  = 50
-	maxGiven   = 30
 	maxCommits = 300
 	// backoffTime is how long tool calls skip the server after it timed out.
 	backoffTime = 30 * time.Second
@@ -31,6 +31,14 @@ type call struct {
 	timeouts timeouts
 	// state is the session's, as of this call's latest update.
 	state client.State
+
+	// command is nil unless the event is about one.
+	command *command
+	// learned is what this step ended or showed.
+	learned capture.Result
+	// failureID is the server's name for the command's failure, and explained says that a claim answers it.
+	failureID string
+	explained bool
 }
 
 func (c *call) answer(ctx context.Context) (harness.Answer, error) {
@@ -53,6 +61,9 @@ func (c *call) answer(ctx context.Context) (harness.Answer, error) {
 	}
 	c.state = c.link.State(c.Session)
 	c.observe(ctx)
+	c.command = c.readCommand(c.link.Project)
+	c.track()
+	defer c.trackFailure()
 	if c.Tool != "" && time.Now().Before(c.state.QuietUntil) {
 		return harness.Answer{}, nil
 	}
@@ -71,7 +82,9 @@ func (c *call) callServer(ctx context.Context) (harness.Answer, error) {
 	case c.link.Witness != nil || c.ownTool():
 		return harness.Answer{}, nil
 	case c.Moment == harness.Stop:
-		return c.ask(), nil
+		return c.ask(ctx)
+	case c.Moment == harness.BeforeTool && c.RunsShell():
+		return c.guard(ctx)
 	case c.Moment == harness.End:
 		client.PruneStates()
 	case c.Context != harness.NotShown:
@@ -106,6 +119,7 @@ func (c *call) addSession() (harness.Answer, error) {
 	if c.link.Witness != nil && !c.link.State(c.Session).Registered {
 		args.Set("session", c.link.Witness.Session)
 	}
+	args.MarkSeen(c.link.Client, c.Session)
 	// The tool itself tells the agent about an anchor that could not be hashed.
 	_ = args.ResolvePaths(c.link.Project)
 	input, err := args.Redacted()
@@ -152,8 +166,7 @@ func (c *call) register(ctx context.Context) error {
 		Start: c.startKind(), Harness: c.Harness.Name, Branch: review.Clip(c.link.Project.Branch(ctx), review.MaxLabelChars),
 		Commits: known.Commits, Ended: c.Moment == harness.End, Repo: known.Repo, Blind: c.link.Witness != nil,
 	}
-	closing := c.Moment == harness.Stop && known.Changed && !known.Asked // Ask only if the answer can be stored.
-	if known.Registered && req.Start == "" && !req.Ended && !closing && req.Branch == known.Branch && len(req.Commits) == 0 {
+	if known.Registered && req.Start == "" && !req.Ended && req.Branch == known.Branch && len(req.Commits) == 0 {
 		return nil
 	}
 	if !known.Registered || c.Moment == harness.Start {
@@ -213,23 +226,33 @@ func (c *call) push(ctx context.Context) (harness.Answer, error) {
 			req.Trigger = review.TriggerPrompt
 		}
 	}
+	if c.command != nil {
+		c.command.describe(&req, c.link.SendErrors)
+	}
+	for _, ended := range c.learned.Ended {
+		req.Recovered = append(req.Recovered, review.Recovered{Failure: ended.ID, Steps: ended.Steps})
+	}
+	question := c.question()
+	req.MaxBytes -= len(question) + len("\n\n")
 	res, err := c.link.Recall(ctx, req)
 	if err != nil {
 		return harness.Answer{}, err
 	}
+	if c.explained = len(res.Claims) > 0; res.Failure != nil {
+		c.failureID, c.explained = res.Failure.ID, res.Failure.Explained
+	}
 	text := review.ClipBytes(res.Context, req.MaxBytes) + c.link.Project.Drift(req.Repo, res.Anchored())
+	if question != "" && c.mayAsk() {
+		text = strings.TrimSpace(text) + "\n\n" + question
+	}
 	// A notice is acknowledged only once the main conversation has surely seen it.
 	if c.Subagent != "" || c.Context != harness.Shown {
 		res.Notices = nil
 	}
-	ids := make([]review.ClaimID, len(res.Claims))
-	for i, claim := range res.Claims {
-		ids[i] = claim.ID
-	}
-	if len(req.Ack)+len(res.Notices)+len(ids) > 0 || !c.state.QuietUntil.IsZero() {
+	if len(req.Ack)+len(res.Notices) > 0 || !c.state.QuietUntil.IsZero() {
 		c.update(func(s *client.State) {
 			s.Acknowledged(req.Ack, res.Notices)
-			s.Given, s.QuietUntil = appendRecent(s.Given, ids, maxGiven), time.Time{}
+			s.QuietUntil = time.Time{}
 		})
 	}
 	return harness.Answer{Context: strings.TrimSpace(text)}, nil

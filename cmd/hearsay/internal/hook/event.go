@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	maxInput = 32 << 20
 	// maxTask is how many bytes of a subagent's prompt are sent.
 	maxTask = 300
 	// maxTranscriptHead bounds the search for a fork's parent.
@@ -27,16 +26,12 @@ const (
 type event struct{ *harness.Event }
 
 func readEvent(name string, stdin io.Reader) (*event, error) {
-	content, err := io.ReadAll(io.LimitReader(stdin, maxInput+1))
-	if len(content) > maxInput {
-		_, _ = io.Copy(io.Discard, stdin) // The harness must not meet a closed pipe.
-		return nil, errors.New("the hook's input was larger than 32 MiB")
-	}
+	content, err := readInput(stdin)
 	if err != nil {
-		return nil, fmt.Errorf("the hook's input could not be read: %w", err)
+		return nil, err
 	}
 	var payload harness.Payload
-	if json.Unmarshal(review.ToUTF8(content), &payload) != nil {
+	if json.Unmarshal(content, &payload) != nil {
 		return nil, errors.New("the hook's input was not JSON; only a harness should run `hearsay hook`")
 	}
 	e := &event{harness.Read(name, payload)}
@@ -76,21 +71,40 @@ func (e *event) startKind() review.Start {
 	return review.StartResume
 }
 
-// forkedFrom reads a fork's parent from the head of its transcript.
-func (e *event) forkedFrom() string {
-	if info, err := os.Stat(e.Transcript); e.Source != "fork" || e.Harness.ForkParent == nil || err != nil || !info.Mode().IsRegular() {
-		return ""
+// transcript yields the lines at the head of the session's transcript, if it can be read.
+func (e *event) transcript(yield func(harness.Payload) bool) {
+	if info, err := os.Stat(e.Transcript); err != nil || !info.Mode().IsRegular() {
+		return
 	}
 	file, err := os.Open(e.Transcript)
 	if err != nil {
-		return ""
+		return
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(io.LimitReader(file, maxTranscriptHead))
 	for lines.Buffer(nil, maxTranscriptHead); lines.Scan(); {
 		var line harness.Payload
-		if json.Unmarshal(lines.Bytes(), &line) == nil && e.Harness.ForkParent(line) != "" {
-			return e.Harness.ForkParent(line)
+		if json.Unmarshal(lines.Bytes(), &line) == nil && !yield(line) {
+			return
+		}
+	}
+}
+
+func (e *event) transcriptHead() harness.Payload {
+	for line := range e.transcript {
+		return line
+	}
+	return nil
+}
+
+// forkedFrom reads a fork's parent from its transcript.
+func (e *event) forkedFrom() string {
+	if e.Source != "fork" || e.Harness.ForkParent == nil {
+		return ""
+	}
+	for line := range e.transcript {
+		if parent := e.Harness.ForkParent(line); parent != "" {
+			return parent
 		}
 	}
 	return ""
@@ -104,7 +118,7 @@ func (e *event) ownTool() bool {
 		slices.Contains([]string{"recall", "remember", "feedback", "questions"}, e.Tool[i+len("hearsay_"):])
 }
 
-// query returns what to ask the server: the prompt, the command, or the
+// query returns what to ask the server: the prompt, or the
 // names of the files that a tool touched. It never holds a file's content.
 func (e *event) query(p client.Project) (query string, paths []string) {
 	if e.Moment == harness.Prompt {
@@ -115,21 +129,24 @@ func (e *event) query(p client.Project) (query string, paths []string) {
 		}
 		return typedText(e.Prompt), nil
 	}
+	paths = e.paths(p)
+	return strings.Join(paths, " "), paths
+}
+
+// paths lists the files of the repository that a tool touched.
+func (e *event) paths(p client.Project) (paths []string) {
 	args, _ := client.ParseArguments(e.Input) // Without arguments there are still notices to fetch.
 	command := args.Text("command")
 	named := []string{args.Text("file_path"), args.Text("notebook_path"), args.Text("absolute_path"), args.Text("path")}
 	if strings.Contains(command, "*** Begin Patch") {
-		named, command = patchedPaths(command), ""
+		named = patchedPaths(command)
 	}
 	for _, path := range named {
 		if rel, inside := p.Rel(path); inside && path != "" && len(rel) <= review.MaxLabelChars && len(paths) < review.MaxListItems {
 			paths = append(paths, rel)
 		}
 	}
-	if e.RunsShell() && command != "" {
-		return beforeHeredoc(command), paths
-	}
-	return strings.Join(paths, " "), paths
+	return paths
 }
 
 func patchedPaths(patch string) (paths []string) {
@@ -141,14 +158,4 @@ func patchedPaths(patch string) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// beforeHeredoc cuts a command at a here-document, which is a file's content.
-func beforeHeredoc(command string) string {
-	if at := strings.Index(command, "<<"); at >= 0 {
-		if n := strings.IndexByte(command[at:], '\n'); n >= 0 {
-			return command[:at+n]
-		}
-	}
-	return command
 }

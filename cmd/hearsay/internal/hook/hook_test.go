@@ -127,7 +127,7 @@ const Claude, Codex, Gemini, Cursor = "claude", "codex", "gemini", "cursor"
 
 const (
 	startup = `"source":"startup"`
-	shell   = `"tool_name":"Bash","tool_input":{"command":"make"}`
+	makeAll = `"tool_name":"Bash","tool_input":{"command":"make"}`
 	edit    = `"tool_name":"Edit","tool_input":{"file_path":"a.go","new_string":"CONTENT"}`
 	cursor  = `"cursor_version":"3","conversation_id":"s1"`
 )
@@ -137,7 +137,7 @@ func TestEachHarnessGetsItsOwnShape(t *testing.T) {
 	for _, c := range [][4]string{
 		{"claude", "UserPromptSubmit", `"prompt":"hi"`, `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":"CLAIM"}}`},
 		{"claude", "postToolUse", cursor, `{"additional_context":"CLAIM"}`},
-		{"gemini", "BeforeTool", shell, `{}`},
+		{"gemini", "BeforeTool", edit, `{}`},
 		{"codex", "PostCompact", `"trigger":"auto"`, `{}`},
 		{"claude", "PreToolUse", `"tool_name":"mcp__hearsay__hearsay_recall","tool_input":{"limit":3,"session":"forged"}`,
 			`{"hookSpecificOutput":{"hookEventName":"PreToolUse","updatedInput":{"limit":3,"session":"s1"}}}`},
@@ -196,7 +196,7 @@ func TestOnlyTheSessionsOwnCommitsAreRecorded(t *testing.T) {
 	b.fire(Claude, "SessionStart", startup)
 	b.git("merge", "theirs")
 	want := []string{b.commit("one"), b.commit("two")}
-	b.fire(Claude, "PostToolUse", shell)
+	b.fire(Claude, "PostToolUse", makeAll)
 	b.fire(Claude, "Stop")
 	b.commit("by hand, between turns")
 	b.fire(Claude, "UserPromptSubmit")
@@ -213,14 +213,14 @@ func TestOnlyTheSessionsOwnCommitsAreRecorded(t *testing.T) {
 
 func TestItAsksOnceAndOnlyAfterAChange(t *testing.T) {
 	b := newFixture(t)
-	b.answer.Claims = []wire.Claim{{ID: "c1"}}
+	b.answer.Context = "[c1] CLAIM"
 	b.fire(Codex, "SessionStart", startup)
-	b.fire(Codex, "PostToolUse", shell)
+	b.fire(Codex, "PostToolUse", makeAll)
 	if got := b.fire(Codex, "Stop"); got != "{}" {
 		t.Errorf("asked a session that changed nothing: %s", got)
 	}
 	b.write("made-by-a-command", "x")
-	b.fire(Codex, "PostToolUse", shell)
+	b.fire(Codex, "PostToolUse", makeAll)
 	if got := b.fire(Codex, "Stop", `"stop_hook_active":true`); got != "{}" {
 		t.Errorf("asked during an extra turn: %s", got)
 	}
@@ -238,11 +238,11 @@ func TestItAsksOnceAndOnlyAfterAChange(t *testing.T) {
 func TestANoticeIsAcknowledgedOnceTheRootHasSeenIt(t *testing.T) {
 	b := newFixture(t)
 	b.answer.Notices = []wire.Notice{{ID: "n1"}}
-	b.fire(Claude, "PostToolUse", shell, `"agent_id":"child"`)
-	b.fire(Claude, "PostToolUse", shell)
+	b.fire(Claude, "PostToolUse", makeAll, `"agent_id":"child"`)
+	b.fire(Claude, "PostToolUse", makeAll)
 	b.answer.Notices = nil
-	b.fire(Claude, "PostToolUse", shell)
-	b.fire(Claude, "PostToolUse", shell)
+	b.fire(Claude, "PostToolUse", makeAll)
+	b.fire(Claude, "PostToolUse", makeAll)
 	var acks []string
 	for _, req := range b.recalls {
 		acks = append(acks, fmt.Sprint(req.Ack))
@@ -335,6 +335,9 @@ func TestCapturedPayloads(t *testing.T) {
 				injected++
 			}
 		}
+		b.recalls = slices.DeleteFunc(b.recalls, func(r wire.RecallRequest) bool {
+			return r.Trigger == review.TriggerCommand || r.Trigger == review.TriggerClosing
+		})
 		if health, _ := client.FindProject(b.dir).UpdateHealth(nil); health.Failure != "" || injected == 0 || injected != len(b.recalls) {
 			t.Errorf("%s: %d injections of %d recalls; failure %q", h, injected, len(b.recalls), health.Failure)
 		}

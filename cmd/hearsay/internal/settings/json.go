@@ -30,6 +30,16 @@ func (e *editor) commands(event string) (ours []string) {
 	return ours
 }
 
+// hasMatcher reports whether Hearsay's hook for an event runs for the tools that it should.
+func (e *editor) hasMatcher(hook harness.Hook) bool {
+	return hook.Matcher == "" || slices.ContainsFunc(e.elements("hooks", hook.Name), func(entry hujson.Value) bool {
+		g := decode[group](&entry)
+		return g.Matcher == hook.Matcher && slices.ContainsFunc(append(g.Hooks, decode[handler](&entry)), func(h handler) bool {
+			return hookProgram(e.harness, h.Command) != ""
+		})
+	})
+}
+
 func (e *editor) hooks() error {
 	settings, command := e.harness.Settings, hookCommand(e.harness, e.program, runtime.GOOS)
 	if settings.Version != 0 && e.program != "" && e.find("version") == nil {
@@ -39,7 +49,7 @@ func (e *editor) hooks() error {
 	}
 	for _, hook := range e.harness.Hooks {
 		event, existing := hook.Name, e.commands(hook.Name)
-		if e.program != "" && slices.Equal(existing, []string{command}) {
+		if e.program != "" && slices.Equal(existing, []string{command}) && e.hasMatcher(hook) {
 			continue
 		}
 		for _, old := range existing {

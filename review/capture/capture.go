@@ -1,0 +1,216 @@
+// Package capture finds the moments of a session at which something was
+// learned: a failure that was overcome, and a person's correction. It does no
+// I/O, so a hook can feed it one step at a time and a transcript all at once.
+package capture
+
+import (
+	"slices"
+	"strings"
+
+	"hearsay/review/failure"
+	"hearsay/review/redact"
+	"hearsay/review/shell"
+)
+
+const (
+	maxOpen = 8
+	// maxSteps is how long a failure waits for its job to pass.
+	maxSteps        = 100
+	maxFixes        = 5
+	maxKnown        = 30
+	maxCommandBytes = 500
+)
+
+// Step is one thing that happened. Exactly one of Command, Edited and Prompt is set.
+type Step struct {
+	// Command ended with Status and printed Output, as the harness reported them.
+	Command, Output string
+	Status          failure.Status
+	// Edited is the path of a file that a tool changed.
+	Edited string
+	// Prompt is what a person typed.
+	Prompt string
+
+	// Explained is set on a failure for which the agent was given a claim.
+	Explained bool
+	// ID, if set, is the caller's name for a failure. It comes back in Result.Ended.
+	ID string
+}
+
+// Kind is the kind of a finding.
+type Kind string
+
+// The kinds of finding.
+const (
+	Recovery   Kind = "recovery"
+	Correction Kind = "correction"
+)
+
+// Finding is a moment that is worth a question. Its text is redacted.
+type Finding struct {
+	Kind Kind `json:"kind"`
+	// Failed printed Error. After Fixes, which are commands and edited settings, Passed succeeded.
+	Failed string   `json:"failed,omitempty"`
+	Error  string   `json:"error,omitempty"`
+	Fixes  []string `json:"fixes,omitempty"`
+	Passed string   `json:"passed,omitempty"`
+	// Prompt is the correction, and After the last command before it.
+	Prompt string `json:"prompt,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// Ended is a failure whose job has passed, so many commands and edits later.
+type Ended struct {
+	ID    string `json:"id"`
+	Steps int    `json:"steps"`
+}
+
+// Result is what one step brought about.
+type Result struct {
+	// Finding is nil for most steps.
+	Finding *Finding
+	// Ended lists the failures with an ID that are over, worth a question or not.
+	Ended []Ended
+}
+
+// Tracker follows one session. Its zero value is ready, and it can be kept as JSON.
+type Tracker struct {
+	Steps int       `json:"steps,omitempty"`
+	Open  []failing `json:"open,omitempty"`
+	Last  string    `json:"last,omitempty"`
+	// Known lists the errors and corrections that were found or explained, so that none is found twice.
+	Known []failure.Signature `json:"known,omitempty"`
+}
+
+// failing is a job that has failed and not passed since.
+type failing struct {
+	Job     job    `json:"job"`
+	Command string `json:"command"`
+	Error   string `json:"error"`
+	// Beside lists the other commands of the line that failed, which therefore fixed nothing.
+	Beside    []string `json:"beside,omitempty"`
+	Fixes     []string `json:"fixes,omitempty"`
+	Explained bool     `json:"explained,omitempty"`
+	// Since is the step of the first failure. In Hits, Steps is the step of each.
+	Since int     `json:"since"`
+	Hits  []Ended `json:"hits,omitempty"`
+}
+
+// Find returns the findings of a whole session, in order.
+func Find(steps []Step) (found []Finding) {
+	var t Tracker
+	for _, step := range steps {
+		if r := t.Add(step); r.Finding != nil {
+			found = append(found, *r.Finding)
+		}
+	}
+	return found
+}
+
+// Add takes the session's next step.
+func (t *Tracker) Add(s Step) Result {
+	if s.Prompt != "" {
+		return t.prompted(s.Prompt)
+	}
+	if s.Edited != "" {
+		t.Steps++
+		t.edited(s.Edited)
+		return Result{}
+	}
+	line, _ := shell.Parse(s.Command) // A line that does not parse is a step, and no job.
+	status, lines := failure.Read(line, s.Output, s.Status)
+	if status == failure.NotRun {
+		return Result{}
+	}
+	t.Steps++
+	t.Last = shorten(line.Text)
+	t.Open = slices.DeleteFunc(t.Open, func(f failing) bool { return t.Steps-f.Since > maxSteps })
+	if status == failure.Failed {
+		t.failed(line, lines, s)
+		return Result{}
+	}
+	return t.passed(line)
+}
+
+func (t *Tracker) edited(path string) {
+	if isSetting(path) {
+		t.fixed("edit " + shorten(path))
+	}
+}
+
+func (t *Tracker) fixed(fix string) {
+	for i := range t.Open {
+		if f := &t.Open[i]; !slices.Contains(f.Beside, fix) && !slices.Contains(f.Fixes, fix) {
+			f.Fixes = last(append(f.Fixes, fix), maxFixes)
+		}
+	}
+}
+
+func (t *Tracker) failed(line shell.Line, lines string, s Step) {
+	work := slices.DeleteFunc(slices.Clone(line.Commands), func(c shell.Command) bool { return c.Reads() || c.Edits() != nil })
+	if len(work) == 0 {
+		return
+	}
+	// The last command is what the line was for.
+	goal := jobOf(work[len(work)-1])
+	i := slices.IndexFunc(t.Open, func(f failing) bool { return f.Job.same(goal) })
+	if i < 0 {
+		t.Open = last(append(t.Open, failing{Job: goal, Command: t.Last, Error: lines, Since: t.Steps}), maxOpen)
+		i = len(t.Open) - 1
+		for _, c := range last(work, maxFixes) {
+			t.Open[i].Beside = append(t.Open[i].Beside, shorten(c.String()))
+		}
+	}
+	f := &t.Open[i]
+	// Editing the code got past the first error, so whatever else it takes is for this one.
+	if len(f.Fixes) == 0 && !f.Job.changedTo(goal) && failure.Parse(f.Error).Signature != failure.Parse(lines).Signature {
+		f.Command, f.Error, f.Explained = t.Last, lines, false
+	}
+	f.Explained = f.Explained || s.Explained
+	if s.ID != "" && !slices.ContainsFunc(f.Hits, func(h Ended) bool { return h.ID == s.ID }) {
+		f.Hits = last(append(f.Hits, Ended{s.ID, t.Steps}), maxFixes)
+	}
+}
+
+func (t *Tracker) passed(line shell.Line) (r Result) {
+	for _, c := range line.Commands {
+		for _, path := range c.Edits() {
+			t.edited(path)
+		}
+		if c.Reads() || c.Edits() != nil {
+			continue
+		}
+		j := jobOf(c)
+		if i := slices.IndexFunc(t.Open, func(f failing) bool { return f.Job.same(j) && !f.Job.narrowedTo(j) }); i >= 0 {
+			f := t.Open[i]
+			t.Open = slices.Delete(t.Open, i, i+1)
+			for _, hit := range f.Hits {
+				r.Ended = append(r.Ended, Ended{hit.ID, t.Steps - hit.Steps})
+			}
+			if (len(f.Fixes) > 0 || f.Job.changedTo(j) && !mistyped(f.Error)) && t.learn(failure.Parse(f.Error).Signature) && !f.Explained {
+				r.Finding = &Finding{Kind: Recovery, Failed: f.Command, Error: f.Error, Fixes: f.Fixes, Passed: t.Last}
+			}
+		}
+		if !j.changesNothing() {
+			t.fixed(shorten(c.String()))
+		}
+	}
+	return r
+}
+
+// learn reports whether an error is new to the session.
+func (t *Tracker) learn(signature failure.Signature) bool {
+	if signature == "" || slices.Contains(t.Known, signature) {
+		return false
+	}
+	t.Known = last(append(t.Known, signature), maxKnown)
+	return true
+}
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
+
+// shorten redacts a margin past the cut, so that the cut cannot leave half a secret.
+func shorten(text string) string {
+	text = redact.Text(text[:min(len(text), 8*maxCommandBytes)])
+	return strings.ToValidUTF8(text[:min(len(text), maxCommandBytes)], "")
+}
