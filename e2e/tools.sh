@@ -13,6 +13,9 @@ NPM_PACKAGES="oidc-provider@9.16.1 axe-core@4.14.1"
 AGENT_PACKAGES="@openai/codex@0.177.3 @google/gemini-cli@0.72.0 @modelcontextprotocol/client@2.6.0 \
 conformance-stable@npm:@modelcontextprotocol/conformance@0.1.16 \
 conformance-next@npm:@modelcontextprotocol/conformance@0.2.0-alpha.12"
+CLAUDE_PACKAGE=@anthropic-ai/claude-code@2.1.358
+COPILOT_PACKAGE=@github/copilot@1.0.102
+OPENCODE_PACKAGE=opencode-ai@1.19.5
 
 have() {
 	for program; do
@@ -94,12 +97,24 @@ get() {
 		remedy="npm install --prefix .tools/agents $AGENT_PACKAGES"
 		from_npm agents "$AGENT_PACKAGES"
 		;;
+	claude)
+		remedy="npm install --prefix .tools/claude $CLAUDE_PACKAGE"
+		from_npm claude "$CLAUDE_PACKAGE"
+		;;
+	copilot)
+		remedy="npm install --prefix .tools/copilot $COPILOT_PACKAGE"
+		from_npm copilot "$COPILOT_PACKAGE"
+		;;
+	opencode)
+		remedy="npm install --prefix .tools/opencode $OPENCODE_PACKAGE"
+		from_npm opencode "$OPENCODE_PACKAGE"
+		;;
 	node22)
 		remedy="put Node 22 or later on PATH"
 		have node22 || link_node22 || { from_conda nodejs=22 node && mv "$tools/bin/node" "$tools/bin/node22"; }
 		;;
 	*)
-		remedy="name one of chromium, curl, postgres, nginx, mailpit, golangci-lint, npm-packages, agents, node22"
+		remedy="name one of chromium, curl, postgres, nginx, mailpit, golangci-lint, npm-packages, agents, claude, copilot, opencode, node22"
 		return 1
 		;;
 	esac
