@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"hearsay/review/internal/glob"
 )
 
 const (
@@ -112,15 +114,18 @@ func alternatives(glob string) int {
 	return n
 }
 
+// MatchGlob reports whether a valid glob matches a path. Brackets also stand for themselves.
+func MatchGlob(pattern, file string) bool { return glob.Match(pattern, file) }
+
 // matches reports whether a glob names the file or a folder above it.
 func matches(glob, file string) bool {
-	return glob == file || doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
+	return glob == file || MatchGlob(glob, file) || MatchGlob(glob+"/**", file)
 }
 
 // covers reports whether all that inner names lies within outer.
 func covers(outer, inner string) bool {
 	if strings.Contains(inner, "**") && strings.ContainsAny(outer, wildcards) && !strings.Contains(outer, "**") {
-		return doublestar.MatchUnvalidated(outer+"/**", inner) && !strings.HasPrefix(inner, "**")
+		return MatchGlob(outer+"/**", inner) && !strings.HasPrefix(inner, "**")
 	}
 	return matches(outer, inner)
 }
@@ -185,9 +190,9 @@ func segmentsMeet(a, b string) bool {
 	case a == b || unbalanced(a) || unbalanced(b):
 		return true
 	case i < 0:
-		return doublestar.MatchUnvalidated(b, a)
+		return MatchGlob(b, a)
 	case j < 0:
-		return doublestar.MatchUnvalidated(a, b)
+		return MatchGlob(a, b)
 	}
 	tail := func(s string) string { return s[strings.LastIndexAny(s, "*?]}")+1:] }
 	return (strings.HasPrefix(a[:i], b[:j]) || strings.HasPrefix(b[:j], a[:i])) &&

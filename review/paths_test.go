@@ -41,3 +41,23 @@ func TestAGlobThatWouldTakeAgesIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestBracketsAlsoNameFolders(t *testing.T) {
+	for _, c := range []struct {
+		glob, file string
+		want       bool
+	}{
+		{"app/[lang]/(store)/**", "app/[lang]/(store)/cart/page.tsx", true},
+		{"app/users/[id]", "app/users/[id]/page.tsx", true},
+		{"app/[id]/*.[jt]s", "app/[id]/route.ts", true},
+		{"docs/[[...slug]]/**", "docs/[[...slug]]/page.tsx", true},
+		{`app/\[id\]/**`, "app/[id]/page.tsx", true},
+		{"{app,src}/[id].vue", "src/[id].vue", true},
+		{"app/[id]/**", "app/[slug]/page.tsx", false},
+		{"app/[id]/*.[jt]s", "app/[id]/route.cs", false},
+	} {
+		if err := CleanGlob("paths", &c.glob); err != nil || (Bounds{Paths: []string{c.glob}}).Cover([]string{c.file}) != c.want {
+			t.Errorf("%s and %s: want %t (%v)", c.glob, c.file, c.want, err)
+		}
+	}
+}

@@ -11,7 +11,7 @@ import (
 // every way of cloning one repository gives one key. A key is its own key.
 func RepoKey(remote string) (string, error) {
 	s := strings.ToLower(strings.TrimSpace(remote))
-	_, rest, isURL := strings.Cut(s, "://")
+	scheme, rest, isURL := strings.Cut(s, "://")
 	if isURL {
 		s = rest
 	}
@@ -25,9 +25,12 @@ func RepoKey(remote string) (string, error) {
 
 	host, path := splitRemote(strings.ReplaceAll(s, `\`, "/"), isURL)
 	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == ':' })
+	if isURL && strings.Contains(scheme, "http") {
+		parts = withoutWebPrefix(host, withoutGitSuffix(parts))
+	}
 	// Dropping a part can uncover another suffix.
-	for before := -1; before != len(parts); {
-		before = len(parts)
+	for before := []string(nil); !slices.Equal(before, parts); {
+		before = slices.Clone(parts)
 		host, parts = canonicalHost(host, withoutGitSuffix(parts))
 	}
 
@@ -72,17 +75,50 @@ func splitRemote(s string, isURL bool) (host, path string) {
 	return host, path
 }
 
+// withoutWebPrefix drops what Bitbucket Server and Gerrit put before a path over
+// HTTP alone. Elsewhere, "scm" and "a" are names that a group may have.
+func withoutWebPrefix(host string, parts []string) []string {
+	named := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(host, word) })
+	}
+	n := len(parts)
+	switch {
+	case n < 2 || named("github", "gitlab", "gitea", "codeberg", "azure.com", "visualstudio.com"):
+	case n == 3 && parts[0] == "scm", n == 4 && parts[1] == "scm" && slices.Contains([]string{"bitbucket", "stash", "git"}, parts[0]):
+		return parts[n-2:]
+	case parts[0] == "a" && (n > 2 || named("gerrit", "review", "googlesource")):
+		return parts[1:]
+	case n > 2 && parts[1] == "a" && (parts[0] == "gerrit" || parts[0] == "r"):
+		return parts[2:]
+	}
+	return parts
+}
+
 // canonicalHost joins the forms of hosts whose ssh and https remotes differ.
 func canonicalHost(host string, parts []string) (string, []string) {
 	switch host {
 	case "ssh.github.com", "www.github.com", "altssh.gitlab.com", "altssh.bitbucket.org":
 		_, host, _ = strings.Cut(host, ".")
-	case "ssh.dev.azure.com", "dev.azure.com":
-		host = "dev.azure.com"
-		parts = slices.DeleteFunc(parts, func(p string) bool { return p == "_git" })
-		if len(parts) == 4 && parts[0] == "v3" {
+	case "ssh.dev.azure.com", "dev.azure.com", "vs-ssh.visualstudio.com":
+		return "dev.azure.com", azurePath(parts)
+	}
+	if organisation, ok := strings.CutSuffix(host, ".visualstudio.com"); ok && organisation != "" && len(parts) > 0 {
+		if parts[0] == "defaultcollection" {
 			parts = parts[1:]
 		}
+		return "dev.azure.com", azurePath(append([]string{organisation}, parts...))
 	}
 	return host, parts
+}
+
+// azurePath returns the organisation, the project and the repository.
+func azurePath(parts []string) []string {
+	parts = slices.DeleteFunc(parts, func(p string) bool { return slices.Contains([]string{"_git", "_ssh", "_full", "_optimized"}, p) })
+	switch {
+	case len(parts) == 4 && parts[0] == "v3":
+		return parts[1:]
+	case len(parts) == 2: // A repository that is named as its project may leave the project out.
+		return append(parts, parts[1])
+	}
+	return parts
 }

@@ -60,6 +60,7 @@ type Registration struct {
 	Blind, Ended                 bool
 	Harness, Environment, Branch string
 	Commits                      []string
+	ClientVersion                string
 }
 
 // Clean checks the registration of the session named key.

@@ -109,6 +109,9 @@ func (resp *response) deliver(a wordedChange) {
 func (resp *response) sendNotices(l *contextBuffer) ([]Notice, error) {
 	var sent []Notice
 	var ids []review.NoticeID
+	if resp.unread {
+		return nil, nil
+	}
 	for _, n := range resp.notices {
 		c, err := resp.load(n.claim)
 		if err != nil {

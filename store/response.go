@@ -20,6 +20,8 @@ type Call struct {
 	// Unattributed stands in for Session in a call that cannot be tied to one.
 	// It exposes all of the person's open sessions, and is never independent.
 	Unattributed bool
+	// Unread is set if no agent will see the answer, so that it uses up no notice.
+	Unread bool
 	// Subagent names the subagent that calls, or is "" for the main conversation.
 	// It shares the session's exposure, but has not seen what the others were shown.
 	Subagent string
@@ -87,6 +89,8 @@ type response struct {
 	subagent string
 	// newcomer is set for a session that began with this call, and has no past.
 	newcomer bool
+	// unread responses carry no notices.
+	unread bool
 	// uncounted responses do not count toward the breaker.
 	uncounted bool
 
@@ -140,7 +144,7 @@ func (t *tx) newResponse(call Call, channel review.Channel) (*response, error) {
 	if call.Unattributed {
 		call.Session = unattributedKey(t.Now)
 	}
-	resp := &response{t: t, token: call.Caller.Token, session: &review.Session{}, channel: channel, subagent: call.Subagent, history: map[review.ClaimID]*review.History{}}
+	resp := &response{t: t, token: call.Caller.Token, session: &review.Session{}, channel: channel, subagent: call.Subagent, unread: call.Unread, history: map[review.ClaimID]*review.History{}}
 	var noticed bool
 	found, err := t.Changing().One(`UPDATE sessions SET seen_at = ?, seen_seq = ?, ended = FALSE WHERE person_id = ? AND key = ?
 		RETURNING `+claims.SessionColumns+`, EXISTS (SELECT 1 FROM notices n WHERE n.session_id = sessions.id AND n.pending = TRUE)`,

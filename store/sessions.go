@@ -69,8 +69,9 @@ func (t *tx) register(call Call, repo review.RepoID, r review.Registration) (*re
 		session.Restart, session.Ended = t.Next(), false
 	}
 	session.Ended = session.Ended || r.Ended
-	return session, t.Exec(`UPDATE sessions SET repo_id = ?, harness = ?, environment = ?, branch = ?, restart_seq = ?, ended = ?, seen_at = ?, seen_seq = ? WHERE id = ?`,
-		session.Repo, session.Harness, session.Environment, session.Branch, session.Restart, session.Ended, t.Now, t.Next(), session.ID)
+	return session, t.Exec(`UPDATE sessions SET repo_id = ?, harness = ?, environment = ?, branch = ?, restart_seq = ?, ended = ?, seen_at = ?, seen_seq = ?,
+		client_version = coalesce(nullif(?, ''), client_version) WHERE id = ?`,
+		session.Repo, session.Harness, session.Environment, session.Branch, session.Restart, session.Ended, t.Now, t.Next(), r.ClientVersion, session.ID)
 }
 
 // sessionByKey returns nil for a session that has not been seen.

@@ -6,6 +6,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"hearsay/review"
@@ -38,7 +39,11 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Accounts: account.New(data), Reports: report.New(data), Outbox: notify.New(data), Backups: backup.New(data.DB), data: data}, nil
+	s := &Store{Accounts: account.New(data), Reports: report.New(data), Outbox: notify.New(data), Backups: backup.New(data.DB), data: data}
+	if err := s.upgradeRepoKeys(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Close finishes the writes under way and disconnects.

@@ -434,16 +434,16 @@ func (f Frame) WelcomePage(token string) templ.Component {
 	})
 }
 
-// shellQuote makes text one word to a POSIX shell.
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+// ShellQuote makes text one word to a POSIX shell.
+func ShellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 func curlLine(base, token string, readOnly bool) string {
 	route, body := "claims", `{"session":"first","repo":"example.com/acme/app","text":"The tests need a running database","why":"They fail without one"}`
 	if readOnly {
 		route, body = "recall", `{"session":"first","query":"How do I run the tests?"}`
 	}
-	return "curl -sS " + shellQuote(base+"/api/v1/"+route) + " -H " + shellQuote("Authorization: Bearer "+token) +
-		" -H 'Content-Type: application/json' -d " + shellQuote(body)
+	return "curl -sS " + ShellQuote(base+"/api/v1/"+route) + " -H " + ShellQuote("Authorization: Bearer "+token) +
+		" -H 'Content-Type: application/json' -d " + ShellQuote(body)
 }
 
 // tokenSetup shows a new token, once, with lines that work as pasted.
@@ -510,8 +510,7 @@ func (f Frame) tokenSetup(token string, readOnly bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Snippet("Connect an agent, in your project's folder: claude, codex, gemini or cursor",
-			"export HEARSAY_URL="+shellQuote(f.Base)+" HEARSAY_TOKEN="+shellQuote(token)+"\nhearsay connect claude").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Snippet("Install the client with this token, and connect this computer's agents", f.joinLine("HEARSAY_TOKEN="+ShellQuote(token)+" ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -576,7 +575,7 @@ func (f Frame) NewToken(token string, readOnly bool, back string) templ.Componen
 				var templ_7745c5c3_Var21 string
 				templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression(back).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `signin.templ`, Line: 142, Col: 33}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `signin.templ`, Line: 141, Col: 33}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var21)
 				if templ_7745c5c3_Err != nil {
@@ -666,7 +665,7 @@ func (f Frame) NewLink(person *review.Person, link string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<div id=\"link\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<div class=\"stack\"><div id=\"link\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -674,7 +673,15 @@ func (f Frame) NewLink(person *review.Person, link string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "</div></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "</div><div id=\"join\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = Snippet("Once signed in, they run this to install the client and connect their agents", f.joinLine("")).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "</div></div></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -110,9 +110,12 @@ var access = map[string]struct {
 	"GET /readyz":              {nil, everyone(200)},
 	"HEAD /readyz":             {nil, everyone(200)},
 	"GET /static/:build/:file": {on(func(*world) string { return "base.css" }), everyone(200)},
+	"GET /install.sh":          {nil, everyone(200)},
+	"GET /install/:file":       {on(func(*world) string { return "SHA256SUMS" }), everyone(404)},
 
 	"GET /api/v1/openapi.json":         {nil, everyone(200)},
 	"POST /api/v1/login":               {nil, everyone(served)},
+	"GET /api/v1/repos":                {nil, tokenOnly},
 	"GET /api/v1/whoami":               {nil, tokenOnly},
 	"GET /api/v1/status":               {nil, tokenOnly},
 	"PUT /api/v1/sessions/:id":         {nil, tokenOnly},

@@ -67,7 +67,7 @@ func crawl(t *testing.T, v *rig.Visitor, starts []string) map[string]string {
 			t.Fatalf("%s answers %d, as page %d of the crawl", path, page.Status, len(bodies))
 		}
 		pending = append(pending, page.Header.Get("Location"))
-		for _, link := range page.Find("a[href], [hx-get]").EachIter() {
+		for _, link := range page.Find("a[href]:not([download]), [hx-get]").EachIter() {
 			pending = append(pending, link.AttrOr("href", link.AttrOr("hx-get", "")))
 		}
 	}

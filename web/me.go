@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Server) mePage(r *request) error {
-	p, me := views.Me{Frame: r.Frame}, r.Viewer.ID
+	p, me := views.Me{Frame: r.Frame, Downloads: s.downloadNames()}, r.Viewer.ID
 	var errs [5]error
 	p.Retractions, errs[0] = s.store.Reports.Retractions(r.ctx, me, r.page("retractions"))
 	p.Private, errs[1] = s.store.Reports.Library(r.ctx, me, readmodel.LibraryQuery{Filter: readmodel.Filter{Author: me}, Scope: review.ScopePrivate, Page: r.page("private")})

@@ -16,6 +16,8 @@ func (s *Server) routes() {
 	e.Match(probes, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.Match(probes, "/readyz", s.ready)
 	e.GET("/static/:build/:file", s.assets.serve)
+	e.GET("/install.sh", s.installer)
+	e.GET("/install/:file", s.serveDownload)
 	s.api.Mount(e)
 	mcp.Endpoint{Service: s.api, BaseURL: s.base, Version: s.version, Log: s.log}.Mount(e)
 

@@ -34,6 +34,8 @@ type Config struct {
 	Mail readmodel.MailRoute
 	// Version is what the server tells MCP clients that it is.
 	Version string
+	// Dist, if set, is a folder from `make dist` with the clients for other platforms.
+	Dist string
 	// Observe, if set, is told of each request.
 	Observe func(route string, status int, took time.Duration)
 }
@@ -52,8 +54,9 @@ type Server struct {
 	pages   http.Handler
 	origins *http.CrossOriginProtection
 	// provider is nil without single sign-on.
-	provider *auth.Provider
-	assets   assets
+	provider  *auth.Provider
+	assets    assets
+	downloads []*download
 
 	mailRoute readmodel.MailRoute
 	askers    askers
@@ -72,6 +75,9 @@ func New(config Config) (*Server, error) {
 		measure: config.Observe, echo: echo.New(), origins: http.NewCrossOriginProtection(), mailRoute: config.Mail,
 	}
 	if s.assets, err = loadAssets(); err != nil {
+		return nil, err
+	}
+	if s.downloads, err = openDownloads(config.Dist); err != nil {
 		return nil, err
 	}
 	// Behind a proxy the Host header may not be the address that browsers use.
@@ -122,7 +128,7 @@ func (s *Server) Routes() []string {
 func isPage(path string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	switch first {
-	case "api", "mcp", "static", "healthz", "readyz", "metrics":
+	case "api", "mcp", "static", "install", "install.sh", "healthz", "readyz", "metrics":
 		return false
 	}
 	return true

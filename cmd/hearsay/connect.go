@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,11 +26,12 @@ func connectHint() string {
 }
 
 type connector struct {
-	out          io.Writer
-	options      *client.Options
-	project      client.Project
-	config       client.Config
-	undo, dryRun bool
+	out                  io.Writer
+	options              *client.Options
+	project              client.Project
+	config               client.Config
+	place                settings.Place
+	global, undo, dryRun bool
 	// errorsChosen is set if --no-errors was given, with either value.
 	errorsChosen bool
 }
@@ -42,12 +46,17 @@ each named harness's project settings. It is safe to repeat. The token and the
 server's address stay in your own configuration, outside the repository.
 
 With no harness it only connects the project, which is enough for the commands
-and for settings that a teammate has committed.`,
-		Example:   "  hearsay connect claude codex\n  hearsay connect --undo",
+and for settings that a teammate has committed.
+
+With --global it edits your own settings instead, for the harnesses that it finds.
+That connects every clone of the repositories that you belong to on the server,
+and sends nothing about any other.`,
+		Example:   "  hearsay connect --global\n  hearsay connect claude codex\n  hearsay connect --undo",
 		ValidArgs: harness.Names(),
 		Args:      cobra.OnlyValidArgs,
 	}
 	c.options = linkFlags(cmd)
+	cmd.Flags().BoolVar(&c.global, "global", false, "connect all your repositories on this machine")
 	cmd.Flags().BoolVar(&c.undo, "undo", false, "remove Hearsay from the named harnesses, or from all and disconnect")
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "show the changes and make none")
 	cmd.Flags().BoolVar(&c.options.NoErrors, "no-errors", false, "never send a failed command's error lines; --no-errors=false sends them again")
@@ -58,15 +67,23 @@ and for settings that a teammate has committed.`,
 			return err
 		}
 		harnesses := slices.DeleteFunc(slices.Clone(harness.All), func(h *harness.Harness) bool { return !slices.Contains(args, h.Name) })
-		if c.undo {
-			return c.disconnect(harnesses)
+		if !c.global {
+			c.place.Root = c.project.Root
+		} else if _, err := os.UserHomeDir(); err != nil {
+			return fmt.Errorf("there is no folder for your settings (%w); set HOME", err)
 		}
-		return c.connect(harnesses)
+		switch {
+		case c.undo:
+			return c.disconnect(harnesses)
+		case c.global:
+			return c.connectMachine(cmd.Context(), harnesses)
+		}
+		return c.connect(cmd.Context(), harnesses)
 	}
 	return cmd
 }
 
-func (c *connector) connect(harnesses []*harness.Harness) error {
+func (c *connector) connect(ctx context.Context, harnesses []*harness.Harness) error {
 	connection := c.config.Projects[c.project.Key()]
 	server, err := c.config.Client(cmp.Or(c.options.URL, connection.URL), c.options.Token)
 	if err != nil {
@@ -77,30 +94,21 @@ func (c *connector) connect(harnesses []*harness.Harness) error {
 			return err
 		}
 	}
-	if connection.Errors == nil || c.errorsChosen {
-		connection.Errors = new(!c.options.NoErrors)
-	}
-	program, err := settings.Program()
+	c.chooseErrors(&connection)
+	program, err := settings.Program(c.place)
 	if err != nil {
 		return err
 	}
 	if err := c.edit(harnesses, program); err != nil || c.dryRun {
 		return err
 	}
-	// A harness may not share this shell's environment, so the token is saved too.
-	fresh := c.config.Tokens[server.URL] == ""
-	if fresh {
-		c.config.Tokens[server.URL], c.config.Default = server.Token, cmp.Or(c.config.Default, server.URL)
-	}
 	c.config.Projects[c.project.Key()] = connection
-	if err := c.config.Save(); err != nil {
+	if err := c.save(server); err != nil {
 		return err
 	}
 	fmt.Fprintf(c.out, "%s is connected to %s.\n", c.project.Root, server.URL)
 	fmt.Fprintln(c.out, errorsNotice(*connection.Errors))
-	if path, err := client.ConfigPath(); fresh && err == nil {
-		fmt.Fprintf(c.out, "The token is saved in %s, which only you can read.\n", path)
-	}
+	c.checkRepo(ctx)
 	if len(harnesses) > 0 && program != "hearsay" {
 		fmt.Fprintln(c.out, "The settings name hearsay by its path on this machine. To commit them, put it on PATH and connect again.")
 	}
@@ -110,10 +118,51 @@ func (c *connector) connect(harnesses []*harness.Harness) error {
 	return printText(c.out, "`hearsay doctor` says whether it works; `hearsay connect --undo` takes it back.")
 }
 
+// chooseErrors keeps an earlier choice, the project's or else the machine's, unless another is given.
+func (c *connector) chooseErrors(connection *client.Connection) {
+	if connection.Errors = cmp.Or(connection.Errors, c.config.Global.Errors); connection.Errors == nil || c.errorsChosen {
+		connection.Errors = new(!c.options.NoErrors)
+	}
+}
+
+// save also saves the token, since a harness may not share this shell's environment.
+func (c *connector) save(server *client.Client) error {
+	fresh := c.config.Tokens[server.URL] == ""
+	if fresh {
+		c.config.Tokens[server.URL], c.config.Default = server.Token, cmp.Or(c.config.Default, server.URL)
+	}
+	if err := c.config.Save(); err != nil {
+		return err
+	}
+	if path, err := client.ConfigPath(); fresh && err == nil {
+		fmt.Fprintf(c.out, "The token is saved in %s, which only you can read.\n", path)
+	}
+	return nil
+}
+
+// checkRepo says if the server does not know the repository. Connecting needs no answer.
+func (c *connector) checkRepo(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	var repos client.Repos
+	var advice string
+	link, err := client.Open(client.Options{Automatic: true})
+	if err == nil {
+		repos, err = link.Repos(ctx)
+	}
+	if err == nil {
+		advice, err = repoAdvice(ctx, link, repos)
+	}
+	if err != nil {
+		advice = fmt.Sprintf("The repository could not be checked: %v", err)
+	}
+	_ = printText(c.out, advice) // The next line reports a closed output.
+}
+
 func (c *connector) disconnect(named []*harness.Harness) error {
 	var going, staying []*harness.Harness
 	for _, h := range harness.All {
-		found, err := settings.Inspect(c.project.Root, h)
+		found, err := settings.Inspect(c.place, h)
 		switch {
 		case slices.Contains(named, h) || len(named) == 0 && (found.Present() || err != nil):
 			going = append(going, h)
@@ -123,27 +172,44 @@ func (c *connector) disconnect(named []*harness.Harness) error {
 	}
 	// Sending stops even if a settings file cannot be edited.
 	editErr := c.edit(going, "")
-	if _, connected := c.config.Projects[c.project.Key()]; c.dryRun || len(staying) > 0 || !connected {
+	if c.dryRun || len(staying) > 0 {
 		return editErr
 	}
-	delete(c.config.Projects, c.project.Key())
-	if err := c.config.Save(); err != nil {
-		return errors.Join(editErr, err)
+	return errors.Join(editErr, c.forget())
+}
+
+// forget removes the connection of the project, or of the machine.
+func (c *connector) forget() error {
+	_, connected := c.config.Projects[c.project.Key()]
+	done := c.project.Root + " is no longer connected."
+	if c.global {
+		connected, c.config.Global = c.config.Global.URL != "", client.Connection{}
+		done = "This machine is no longer connected, apart from projects that you connected one by one."
+	} else {
+		delete(c.config.Projects, c.project.Key())
 	}
-	return errors.Join(editErr, printText(c.out, c.project.Root+" is no longer connected."))
+	if connected {
+		if err := c.config.Save(); err != nil {
+			return err
+		}
+	}
+	if link, err := client.Open(client.Options{Automatic: true}); err == nil && link.Global {
+		return printText(c.out, "This is one of your repositories, so it stays connected until `hearsay connect --global --undo`.")
+	}
+	if !connected {
+		return nil
+	}
+	return printText(c.out, done)
 }
 
 // edit changes the settings only if every file can be merged.
 func (c *connector) edit(harnesses []*harness.Harness, program string) error {
-	var edits []settings.Edit
-	for _, h := range harnesses {
-		planned, err := settings.Plan(c.project.Root, h, program)
-		if err != nil {
-			return err
-		}
-		if edits = append(edits, planned...); len(planned) == 0 {
-			fmt.Fprintf(c.out, "The settings of %s need no change.\n", h.Name)
-		}
+	edits, err := settings.Plan(c.place, harnesses, program)
+	if err != nil {
+		return err
+	}
+	if len(edits) == 0 && len(harnesses) > 0 {
+		fmt.Fprintln(c.out, "The settings need no change.")
 	}
 	for _, edit := range edits {
 		if !c.dryRun {

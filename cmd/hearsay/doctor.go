@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/cmd/hearsay/internal/settings"
+	"hearsay/review"
 	"hearsay/web/wire"
 )
 
@@ -37,6 +39,8 @@ type doctor struct {
 	out     io.Writer
 	project client.Project
 	faults  []string
+	// own lists the person's repositories, on a machine that is connected.
+	own client.Repos
 }
 
 func doctorCommand() *cobra.Command {
@@ -69,19 +73,32 @@ func (d *doctor) report(v checkStatus, part, format string, args ...any) {
 
 func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 	options.Automatic = true
+	// The list comes first, since it may be what connects this project.
+	if config, err := client.LoadConfig(); err == nil && config.Global.URL != "" {
+		if repos, err := refreshRepos(ctx, config, config.Global.URL); err == nil {
+			d.report(statusOK, "machine", "connected in every clone of: %s", repoNames(repos.Own()))
+			d.own = repos.Own()
+		}
+	}
 	link, err := client.Open(options)
 	if err != nil {
-		d.report(statusFail, "project", "%v", err)
+		d.unconnected(ctx, err)
 		d.savedLogin(ctx, options)
 	} else {
+		d.project = link.Project
 		d.report(statusOK, "project", "%s is connected", d.project.Root)
 		d.errorLines(link, options)
 		if d.access(ctx, link.Client) {
 			d.repository(ctx, link)
 			d.model(ctx, link.Client)
 			d.mcp(ctx, link)
+			sent, _ := link.SendUnsent(ctx) // What still waits is listed below.
+			for _, u := range sent {
+				d.report(statusOK, "unsent", "sent now, after %s: %q", since(u.At), review.Clip(u.Text(), 80))
+			}
 		}
 	}
+	d.unsent()
 	health, _ := d.project.UpdateHealth(nil) // No record means that no hook has run.
 	d.harnesses(health)
 	if health.Failure != "" {
@@ -92,11 +109,36 @@ func (d *doctor) checkAll(ctx context.Context, options client.Options) {
 
 func (d *doctor) errorLines(link *client.Link, options client.Options) {
 	config, _ := client.LoadConfig() // A damaged one holds no choice.
-	if connection, _ := config.Connection(d.project); !link.SendErrors && !options.NoErrors && connection.Errors == nil {
+	if connection, _ := config.Connection(d.project); !link.SendErrors && !link.Global && !options.NoErrors && connection.Errors == nil {
 		d.report(statusWarn, "errors", "this connection sends no error lines and has no guards; run %s again for both, or with --no-errors for guards alone", connectHint())
 		return
 	}
 	d.report(statusOK, "errors", "%s", errorsNotice(link.SendErrors))
+}
+
+// unconnected is no fault on a connected machine, which is meant to leave other repositories alone.
+func (d *doctor) unconnected(ctx context.Context, cause error) {
+	keys, _ := d.project.Keys(ctx) // Without a remote there is nothing to suggest.
+	switch {
+	case d.own == nil || !errors.Is(cause, client.ErrNotConnected):
+		d.report(statusFail, "project", "%v", cause)
+	case len(keys) == 0:
+		d.report(statusWarn, "project", "this folder is no clone of your repositories, so nothing is sent from it")
+	default:
+		likely := d.own.Likely(keys[0])
+		d.report(statusWarn, "project", "%s is unknown to the server, or is not one of your repositories, so nothing is sent from it. If it is %s, run `hearsay connect --repo %s`",
+			keys[0], cmp.Or(likely, "one under another remote"), cmp.Or(likely, "REMOTE"))
+	}
+}
+
+func (d *doctor) unsent() {
+	for _, u := range client.ListUnsent() {
+		if text := review.Clip(u.Text(), 80); u.Refusal == "" {
+			d.report(statusWarn, "unsent", "a claim has waited %s for %s, and goes with its writer's next call: %q", since(u.At), u.URL, text)
+		} else {
+			d.report(statusWarn, "unsent", "%q was refused: %s Write it again, and delete %s", text, u.Refusal, u.Path)
+		}
+	}
 }
 
 // savedLogin tests the login of an unconnected project, without naming the project.
@@ -142,15 +184,25 @@ func (d *doctor) repository(ctx context.Context, link *client.Link) {
 	if err == nil && repo != "" {
 		identity, err = link.Whoami(ctx, repo)
 	}
+	var repos client.Repos
+	var advice string
+	if err == nil {
+		repos, err = link.Repos(ctx)
+	}
+	if err == nil {
+		advice, err = repoAdvice(ctx, link, repos)
+	}
 	switch access := identity.Repo; {
 	case err != nil:
 		d.report(statusFail, "repository", "%v", err)
 	case access == nil:
 		d.report(statusWarn, "repository", "there is no git remote, so only team and organisation claims arrive; add one, or run `hearsay connect --repo REMOTE`")
-	case access.Readable:
+	case advice == "":
 		d.report(statusOK, "repository", "%s, of team %s", access.Key, access.Team)
+	case access.Readable && len(repos) == 0:
+		d.report(statusOK, "repository", "%s is new, and its first session gives it to team %s", access.Key, access.Team)
 	default:
-		d.report(statusWarn, "repository", "%s belongs to no team of yours, so its claims do not reach you and yours wait for review; ask an admin to assign it or to add you", access.Key)
+		d.report(statusWarn, "repository", "%s", advice)
 	}
 }
 
@@ -181,7 +233,11 @@ func (d *doctor) mcp(ctx context.Context, link *client.Link) {
 func (d *doctor) harnesses(health client.Health) {
 	seen := false
 	for _, h := range harness.All {
-		found, err := settings.Inspect(d.project.Root, h)
+		found, err := settings.Inspect(settings.Place{Root: d.project.Root}, h)
+		connect, off := "hearsay connect "+h.Name, settings.HooksOff(d.project.Root, h)
+		if user, userErr := settings.Inspect(settings.Place{}, h); err == nil && !found.Present() && user.Hooks {
+			found, err, connect = user, userErr, connect+" --global"
+		}
 		fired, hasFired := health.Fired[h.Name]
 		if err == nil && !found.Present() && !hasFired {
 			continue
@@ -195,15 +251,15 @@ func (d *doctor) harnesses(health client.Health) {
 		case err != nil:
 			d.report(statusFail, part, "%v; correct the file", err)
 		case !found.Present():
-			d.report(statusWarn, part, "its hooks ran %s ago, but are not in this project's settings; `hearsay connect %s` adds them", since(fired), part)
+			d.report(statusWarn, part, "its hooks ran %s ago, but are not in this project's settings; `%s` adds them", since(fired), connect)
 		case missing >= 0:
-			d.report(statusFail, part, "its settings run %s, which is not there; run `hearsay connect %s`", found.Programs[missing], part)
+			d.report(statusFail, part, "its settings run %s, which is not there; run `%s`", found.Programs[missing], connect)
 		case len(found.Missing) > 0:
-			d.report(statusFail, part, "it has no hook for %s; run `hearsay connect %s`", strings.Join(found.Missing, ", "), part)
-		case found.Off != "":
-			d.report(statusFail, part, "%s turns its hooks off; remove that setting", found.Off)
+			d.report(statusFail, part, "it has no hook for %s; run `%s`", strings.Join(found.Missing, ", "), connect)
+		case off != "":
+			d.report(statusFail, part, "%s turns its hooks off; remove that setting", off)
 		case !found.MCP:
-			d.report(statusFail, part, "it has no MCP server; run `hearsay connect %s`", part)
+			d.report(statusFail, part, "it has no MCP server; run `%s`", connect)
 		case !hasFired:
 			d.report(statusWarn, part, "its hooks are installed but have never fired. %s", h.NextStep)
 		default:
@@ -211,7 +267,7 @@ func (d *doctor) harnesses(health client.Health) {
 		}
 	}
 	if !seen {
-		d.report(statusWarn, "hooks", "none are installed; run %s", connectHint())
+		d.report(statusWarn, "hooks", "none are installed; run `hearsay connect --global`, or %s", connectHint())
 	}
 }
 

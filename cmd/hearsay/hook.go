@@ -27,6 +27,7 @@ stdout. It always exits 0, within two seconds. ` + "`hearsay doctor`" + ` shows 
 	holder := &cobra.Command{}
 	options, flags := sessionFlags(holder), holder.Flags()
 	flags.BoolVar(&options.NoErrors, "no-errors", false, "")
+	flags.BoolVar(&options.UserHook, "global", false, "")
 	flags.SetOutput(io.Discard)
 	flags.ParseErrorsAllowlist = pflag.ParseErrorsAllowlist{UnknownFlags: true}
 	cmd.Run = func(cmd *cobra.Command, args []string) {

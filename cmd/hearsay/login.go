@@ -75,8 +75,28 @@ func (f loginFlags) run(cmd *cobra.Command, server string) error {
 	if err := config.Save(); err != nil {
 		return err
 	}
-	return printText(cmd.OutOrStdout(), fmt.Sprintf("Logged in to %s as %s.", server, email),
-		"Next, in each project: "+connectHint())
+	next := "Next, `hearsay connect --global` for all your repositories, or in one project " + connectHint()
+	if config.Global.URL == server {
+		// The list of repositories belongs to the token.
+		if _, err := refreshRepos(cmd.Context(), config, server); err != nil {
+			return fmt.Errorf("the token is saved, but your repositories cannot be listed; run `hearsay connect --global`: %w", err)
+		}
+		next = ""
+	}
+	return printText(cmd.OutOrStdout(), fmt.Sprintf("Logged in to %s as %s.", server, email), next)
+}
+
+// refreshRepos fetches and saves the repositories of a saved login.
+func refreshRepos(ctx context.Context, config client.Config, server string) (client.Repos, error) {
+	c, err := config.Client(server, "")
+	if err != nil {
+		return nil, err
+	}
+	repos, err := c.Repos(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return repos, c.SaveRepos(repos)
 }
 
 func tokenFromStdin(cmd *cobra.Command, server string) (token, email string, err error) {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -31,6 +32,9 @@ func mcpCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Dir, "project", "", "the project's folder (default: the current one)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options.Automatic = true
+		if strings.HasPrefix(options.Dir, "${") {
+			options.Dir = "" // The harness does not know the variable.
+		}
 		server := mcp.NewServer(buildVersion(), func(ctx context.Context, req *sdk.CallToolRequest) (mcp.Result, error) {
 			text, err := forwardTool(ctx, *options, req.Params)
 			return mcp.Result{Text: text}, err
@@ -57,6 +61,32 @@ func forwardTool(ctx context.Context, options client.Options, call *sdk.CallTool
 	if err != nil {
 		return "", err
 	}
+	// Kept writes go first, so that an older status cannot replace a newer one.
+	_, err = link.SendUnsent(ctx)
+	key, text := rand.Text(), ""
+	if params.Meta[mcp.IdempotencyMeta] = key; !client.IsOutage(err) {
+		text, err = callTool(ctx, link, params)
+	}
+	if call.Name == mcp.Remember && client.IsOutage(err) {
+		return "", keepWrite(link, params, key, err)
+	}
+	return text, err
+}
+
+// keepWrite keeps a tool's write as the request that the API would take.
+func keepWrite(link *client.Link, params *sdk.CallToolParams, key string, cause error) error {
+	var req wire.WriteRequest
+	arguments, _ := params.Arguments.(json.RawMessage)
+	if err := mcp.DecodeArguments(arguments, &req); err != nil {
+		return err
+	}
+	if id, _ := params.Meta[mcp.SessionMeta].(string); id != "" {
+		req.Session = id
+	}
+	return link.Keep(req, key, cause)
+}
+
+func callTool(ctx context.Context, link *client.Link, params *sdk.CallToolParams) (string, error) {
 	session, err := dialMCP(ctx, link)
 	if err != nil {
 		return "", err
@@ -103,12 +133,12 @@ func outboundCall(ctx context.Context, link *client.Link, call *sdk.CallToolPara
 	if err := args.ResolvePaths(link.Project); err != nil {
 		return nil, err
 	}
-	params, hookSession := &sdk.CallToolParams{Name: call.Name}, args.Text("session")
+	params, hookSession := &sdk.CallToolParams{Name: call.Name, Meta: sdk.Meta{}}, args.Text("session")
 	// Of the harness's metadata, which lists local paths, only the session goes on.
 	if link.Witness != nil {
 		args.Set("session", link.Witness.Session)
 	} else if id, ok := call.Meta[mcp.SessionMeta]; ok {
-		params.Meta = sdk.Meta{mcp.SessionMeta: id}
+		params.Meta[mcp.SessionMeta] = id
 	}
 	session, _ := call.Meta[mcp.SessionMeta].(string)
 	args.MarkSeen(link.Client, cmp.Or(session, hookSession))

@@ -35,6 +35,7 @@ func recallCommand() *cobra.Command {
 				req.Paths[i] = inside
 			}
 		}
+		_, _ = link.SendUnsent(cmd.Context()) // What is left goes next time, and doctor lists it.
 		res, err := link.Recall(cmd.Context(), req)
 		if err != nil {
 			return err

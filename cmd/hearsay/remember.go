@@ -93,7 +93,7 @@ func (f *rememberFlags) write(cmd *cobra.Command, options *client.Options) (res 
 		f.claim.Evidence = []review.Evidence{f.evidence}
 		link.MarkSeen(call.Session, f.claim.Evidence)
 	}
-	if res, err = link.Write(cmd.Context(), wire.WriteRequest{Call: call, ClaimBody: f.claim}); err == nil {
+	if res, err = link.Remember(cmd.Context(), wire.WriteRequest{Call: call, ClaimBody: f.claim}); err == nil {
 		link.Shown(call, res.Notices)
 	}
 	return res, err

@@ -4,11 +4,14 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"hearsay/cmd/hearsay/internal/client"
 )
 
 func rootCommand() *cobra.Command {
 	// A command's own PersistentPreRunE must not switch off the environment variables.
 	cobra.EnableTraverseRunHooks = true
+	client.Version = buildVersion()
 	root := &cobra.Command{
 		Use:   "hearsay",
 		Short: "A shared, reviewed memory for a team's coding agents",

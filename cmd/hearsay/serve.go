@@ -47,6 +47,7 @@ type server struct {
 	noJobs      bool
 	metrics     string
 	model       string
+	dist        string
 	oidc        auth.Config
 	mail        mailer.Options
 }
@@ -62,6 +63,7 @@ func serveCommand() *cobra.Command {
 	s.addListenFlags(cmd)
 	cmd.Flags().IntVar(&s.rateLimit, "rate-limit", 100, "requests a second for each token; 0 is no limit")
 	cmd.Flags().StringVar(&s.metrics, "metrics-listen", "", "a private address for /metrics and /debug/pprof (default: none)")
+	cmd.Flags().StringVar(&s.dist, "dist", "", "a folder from make dist, to offer the client for other platforms too")
 	cmd.Flags().BoolVar(&s.trustProxy, "trust-proxy", false, "log the client address that a proxy gives in X-Forwarded-For")
 	cmd.Flags().StringVar(&s.mail.SMTP, "smtp", "", "the mail server, as smtp://user:password@host:port or smtps:// (default: files in the data folder)")
 	cmd.Flags().StringVar(&s.mail.From, "mail-from", "", "the sender of mail (default: hearsay@ and the host of --url)")
@@ -137,7 +139,7 @@ func (s *server) run(cmd *cobra.Command, greet signInPrinter) (err error) {
 	}
 	defer stopMetrics()
 	handler, err := web.New(web.Config{
-		Observe: observe, Mail: sender.Route(),
+		Observe: observe, Mail: sender.Route(), Dist: s.dist,
 		Store: db, BaseURL: base, OIDC: s.oidc, RateLimit: s.rateLimit, TrustProxy: s.trustProxy, Log: log, Version: buildVersion(),
 	})
 	if err != nil {

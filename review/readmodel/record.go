@@ -74,7 +74,14 @@ func (m *Move) Empty() bool { return len(m.Claims)+len(m.Warned)+m.Hidden == 0 }
 
 // LastCall is when a person's agents were last heard from: at all, and through
 // a harness's hooks. Zero is never.
-type LastCall struct{ Any, Hook time.Time }
+type LastCall struct {
+	Any, Hook time.Time
+	// Clients has each harness that they use, the latest first.
+	Clients []Client
+}
+
+// Client is a harness, and the version of Hearsay that last ran its hooks.
+type Client struct{ Harness, Version string }
 
 // Retraction is a refuted claim that reached one person's sessions.
 type Retraction struct {

@@ -3,7 +3,7 @@ package search
 import (
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"hearsay/review/internal/glob"
 
 	"hearsay/review/internal/words"
 )
@@ -138,9 +138,9 @@ func (e *entry) appliesTo(paths []string) bool {
 	if e.paths == nil {
 		return false
 	}
-	for _, glob := range *e.paths {
+	for _, pattern := range *e.paths {
 		for _, path := range paths[:min(len(paths), maxHints)] {
-			if doublestar.MatchUnvalidated(glob, path) {
+			if glob.Match(pattern, path) {
 				return true
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"hearsay/review"
 	"hearsay/review/readmodel"
@@ -153,8 +154,16 @@ func (s *Service) LastCalls(ctx context.Context, people []*review.Person) (map[r
 		calls := map[review.PersonID]readmodel.LastCall{}
 		for _, p := range people {
 			var call readmodel.LastCall
-			_, err := t.One(`SELECT coalesce(max(seen_at), 0), coalesce(max(seen_at) FILTER (WHERE harness <> ''), 0)
-				FROM (SELECT seen_at, harness FROM sessions WHERE person_id = ? ORDER BY id DESC LIMIT 30) AS newest`, db.Args{p.ID}, &call.Any, &call.Hook)
+			var seen time.Time
+			var client readmodel.Client
+			err := t.Each(`SELECT seen_at, harness, client_version
+				FROM (SELECT id, seen_at, harness, client_version FROM sessions WHERE person_id = ? ORDER BY id DESC LIMIT 30) AS newest
+				ORDER BY seen_at DESC, id DESC`, db.Args{p.ID}, func() {
+				call.Any = cmp.Or(call.Any, seen)
+				if client.Harness != "" && !slices.ContainsFunc(call.Clients, func(c readmodel.Client) bool { return c.Harness == client.Harness }) {
+					call.Hook, call.Clients = cmp.Or(call.Hook, seen), append(call.Clients, client)
+				}
+			}, &seen, &client.Harness, &client.Version)
 			if err != nil {
 				return nil, err
 			}

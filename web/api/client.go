@@ -12,6 +12,7 @@ import (
 
 const (
 	maxLoginBody = 1 << 10
+	maxVersion   = 60
 	// minVerifier keeps a client from choosing a verifier that could be guessed.
 	minVerifier = 20
 )
@@ -25,6 +26,9 @@ func (s *Service) mountClient(e *echo.Echo) {
 	e.GET(Prefix+"/status", withQuery(s, func(c echo.Context, _ Agent, _ wire.Call) (wire.Status, error) {
 		m, err := s.store.ModelStatus(c.Request().Context())
 		return wire.Status{Model: wire.ModelStatus{Name: m.Name, State: m.State, Pending: m.Pending}}, err
+	}))
+	e.GET(Prefix+"/repos", withQuery(s, func(c echo.Context, a Agent, _ wire.Call) (wire.ReposResponse, error) {
+		return s.Repos(c.Request().Context(), a)
 	}))
 	e.GET(Prefix+"/export", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.ExportResponse, error) {
 		return s.Export(c.Request().Context(), a, call, c.QueryParam("path"))
@@ -74,6 +78,23 @@ func (s *Service) Whoami(ctx context.Context, a Agent, remote string) (wire.Iden
 	}
 	if out.Repo = (&wire.RepoAccess{Key: key}); repo.ReadBy(person) {
 		out.Repo = &wire.RepoAccess{Key: repo.Key, Readable: true, Team: dir.Team(repo.Team).Slug}
+	}
+	return out, nil
+}
+
+// Repos lists the repositories whose claims the person may read. With it a
+// client tells whether a clone is one of them, without naming the clone.
+func (s *Service) Repos(ctx context.Context, a Agent) (wire.ReposResponse, error) {
+	out := wire.ReposResponse{Repos: []wire.Repo{}}
+	dir, err := s.store.Directory(ctx)
+	if err != nil {
+		return out, err
+	}
+	person := dir.Person(a.Person)
+	for _, repo := range dir.AllRepos() {
+		if repo.ReadBy(person) {
+			out.Repos = append(out.Repos, wire.Repo{Key: repo.Key, Aliases: repo.Aliases, Member: repo.Has(person)})
+		}
 	}
 	return out, nil
 }

@@ -7,8 +7,10 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -39,12 +41,19 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 	return body, nil
 }
 
+// blankTime matches a time that was left blank, which counts as left out. It
+// cannot match inside a string, where quotes are escaped.
+var blankTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`("(?:expires|observed)_at"\s*:\s*)" *"`) })
+
 // Decode reads one JSON object strictly, naming the field at fault. An empty
 // body is an empty object.
 func Decode(body []byte, into any) error {
 	trimmed := bytes.TrimSpace(body)
 	if len(trimmed) == 0 {
 		return nil
+	}
+	if bytes.Contains(body, []byte(`_at"`)) {
+		body = blankTime().ReplaceAll(body, []byte("${1}null"))
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 
 	"github.com/labstack/echo/v4"
@@ -24,9 +25,13 @@ func (s *Service) Mount(e *echo.Echo) {
 		return c.JSONBlob(http.StatusOK, OpenAPI())
 	})
 	e.PUT(Prefix+"/sessions/:id", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.SessionRequest) (wire.SessionResponse, error) {
+		if version, ours := strings.CutPrefix(c.Request().UserAgent(), "hearsay/"); ours {
+			a.ClientVersion = review.Clip(review.Storable(version), maxVersion)
+		}
 		return s.Register(c.Request().Context(), a, param(c, "id"), r)
 	}))
 	e.POST(Prefix+"/claims", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.WriteRequest) (wire.WriteResponse, error) {
+		a.Unread = c.Request().Header.Get("Prefer") == wire.PreferMinimal
 		return s.Write(c.Request().Context(), a, r, c.Request().Header.Get("Idempotency-Key"))
 	}))
 	e.GET(Prefix+"/claims/:id", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.Claim, error) {

@@ -50,6 +50,7 @@ var components = []component{
 	{"Evidence", review.Evidence{}, inRequest}, {"Anchor", review.Anchor{}, inRequest}, {"Check", review.Check{}, inRequest},
 	{"Notice", wire.Notice{}, inResponse}, {"Problem", wire.Problem{}, inResponse}, {"Questions", wire.QuestionsResponse{}, inResponse},
 	{"Export", wire.ExportResponse{}, inResponse}, {"Identity", wire.Identity{}, inResponse}, {"Status", wire.Status{}, inResponse},
+	{"Repos", wire.ReposResponse{}, inResponse},
 	{"Checks", wire.ChecksResponse{}, inResponse}, {"Checkable", wire.Checkable{}, inResponse}, {"Revoked", wire.Revoked{}, inResponse},
 }
 

@@ -33,6 +33,10 @@ type Agent struct {
 	// Unattributed is set for a call that cannot be tied to a session. Its
 	// session field is then ignored.
 	Unattributed bool
+	// Unread is set for a call whose answer no agent will see.
+	Unread bool
+	// ClientVersion is the version of Hearsay's own client, if that is what calls.
+	ClientVersion string
 }
 
 // Authenticate checks an Authorization header and the token's rate limit.
@@ -50,7 +54,7 @@ func (s *Service) Authenticate(ctx context.Context, authorization string) (Agent
 
 func (a Agent) call(c wire.Call) store.Call {
 	unattributed := a.Unattributed || c.Session == review.NoSession
-	return store.Call{Caller: a.Caller, Unattributed: unattributed, Session: c.Session, Subagent: c.Subagent, Repo: c.Repo, Ack: c.Ack}
+	return store.Call{Caller: a.Caller, Unattributed: unattributed, Unread: a.Unread, Session: c.Session, Subagent: c.Subagent, Repo: c.Repo, Ack: c.Ack}
 }
 
 // Register records what a harness says about a session.
@@ -60,7 +64,7 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 	}
 	got, err := s.store.Register(ctx, a.call(wire.Call{Session: session, Repo: r.Repo}), review.Registration{
 		Start: r.Start, Parent: r.Parent, Blind: r.Blind, Ended: r.Ended,
-		Harness: r.Harness, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits,
+		Harness: r.Harness, ClientVersion: a.ClientVersion, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits,
 	})
 	return wire.SessionResponse{ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended}, err
 }

@@ -26,6 +26,8 @@ type toolCall struct {
 	service *api.Service
 	agent   api.Agent
 	params  *sdk.CallToolParamsRaw
+	// skipped names the arguments that the tool does not have.
+	skipped []string
 }
 
 func (c *toolCall) run(ctx context.Context) (Result, error) {
@@ -37,7 +39,8 @@ func (c *toolCall) run(ctx context.Context) (Result, error) {
 		if err := c.read(ctx, &r, &r.Call); err != nil {
 			return Result{}, err
 		}
-		res, err := c.service.Write(ctx, c.agent, r, "")
+		key, _ := c.params.Meta[IdempotencyMeta].(string)
+		res, err := c.service.Write(ctx, c.agent, r, key)
 		return Result{Text: res.Context + c.noRepoHint(r.Call)}, err
 	case Feedback:
 		var r feedbackArguments
@@ -80,10 +83,9 @@ func (c *toolCall) noRepoHint(call wire.Call) string {
 // An id counts only if it is registered, since a model can make one up; with
 // none, or two that disagree, the call is unattributed.
 func (c *toolCall) read(ctx context.Context, arguments any, call *wire.Call) error {
-	if raw := c.params.Arguments; string(raw) != "null" {
-		if err := api.Decode(raw, arguments); err != nil {
-			return err
-		}
+	var err error
+	if c.skipped, err = decodeArguments(c.params.Arguments, arguments, c.params.Name == Recall || c.params.Name == Questions); err != nil {
+		return err
 	}
 	fromHarness, _ := c.params.Meta[SessionMeta].(string)
 	var registered []string

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -84,8 +85,12 @@ func (p Endpoint) call(ctx context.Context, req *sdk.CallToolRequest) (Result, e
 	if !ok {
 		return Result{}, errors.New("the call has no token")
 	}
-	result, err := (&toolCall{service: p.Service, agent: agent, params: req.Params}).run(ctx)
+	call := &toolCall{service: p.Service, agent: agent, params: req.Params}
+	result, err := call.run(ctx)
 	if err == nil {
+		if len(call.skipped) > 0 {
+			result.Text += fmt.Sprintf("\nThis tool has no arguments %q, so they were ignored.\n", call.skipped)
+		}
 		return result, nil
 	}
 	problem := api.ProblemOf(err)

@@ -23,6 +23,9 @@ const (
 // SessionMeta is the key under which Codex names the session in a call's _meta.
 const SessionMeta = "sessionId"
 
+// IdempotencyMeta is the key under which a write's _meta may give its Idempotency-Key.
+const IdempotencyMeta = "hearsay/idempotencyKey"
+
 // tools lists the tools. Their descriptions are what teaches an agent to use them.
 func tools() []*sdk.Tool {
 	const readOnly = true

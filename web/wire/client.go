@@ -44,6 +44,22 @@ type RepoAccess struct {
 	Team string `json:"team,omitempty"`
 }
 
+// ReposResponse answers GET /repos.
+type ReposResponse struct {
+	Repos []Repo `json:"repos"`
+}
+
+// Repo is a repository whose claims a person may read.
+type Repo struct {
+	Key     string   `json:"key"`
+	Aliases []string `json:"aliases,omitempty"`
+	Member  bool     `json:"member" jsonschema:"False if it is only open to the organisation."`
+}
+
+// PreferMinimal, as the Prefer header of a write, says that no agent will read
+// the answer. The session's notices then wait for its next call.
+const PreferMinimal = "return=minimal"
+
 // LoginRequest is the body of POST /login.
 type LoginRequest struct {
 	Verifier string `json:"verifier" jsonschema:"At least 20 random characters that only the terminal knows."`

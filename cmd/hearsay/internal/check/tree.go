@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
 	"hearsay/cmd/hearsay/internal/client"
@@ -99,7 +98,7 @@ func (t *Tree) match(glob string) (names []string) {
 		if !strings.HasPrefix(name, prefix) {
 			break
 		}
-		if name == glob || doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**/*", name) {
+		if name == glob || review.MatchGlob(glob, name) || review.MatchGlob(glob+"/**/*", name) {
 			names = append(names, name)
 		}
 	}

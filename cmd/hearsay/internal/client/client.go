@@ -5,11 +5,11 @@ package client
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -26,6 +26,9 @@ const (
 	// timeout leaves room for the largest import.
 	timeout = 2 * time.Minute
 )
+
+// Version is this program's, which the server shows to whoever looks after its clients.
+var Version = "dev"
 
 // Client calls one server with one token.
 type Client struct {
@@ -63,7 +66,7 @@ type bearer struct {
 
 func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
-	req.Header.Set("User-Agent", "hearsay")
+	req.Header.Set("User-Agent", "hearsay/"+Version)
 	if b.token != "" {
 		req.Header.Set("Authorization", "Bearer "+b.token)
 	}
@@ -76,6 +79,10 @@ func Loopback(host string) bool { return host == "localhost" || net.ParseIP(host
 // Do calls a path under /api/v1 and decodes the answer into out. The body is
 // redacted first. A refusal is returned as a *wire.Problem.
 func (c *Client) Do(ctx context.Context, method, path string, body, out any) error {
+	return c.do(ctx, method, path, nil, body, out)
+}
+
+func (c *Client) do(ctx context.Context, method, path string, header http.Header, body, out any) error {
 	var content []byte
 	if body != nil {
 		raw, err := json.Marshal(body)
@@ -86,16 +93,13 @@ func (c *Client) Do(ctx context.Context, method, path string, body, out any) err
 			return err
 		}
 	}
-	key := rand.Text()
 	for attempt := 1; ; attempt++ {
 		req, err := http.NewRequestWithContext(ctx, method, c.URL+"/api/v1"+path, bytes.NewReader(content))
 		if err != nil {
 			return err
 		}
 		req.Header.Set("Content-Type", "application/json")
-		if path == "/claims" {
-			req.Header.Set("Idempotency-Key", key)
-		}
+		maps.Copy(req.Header, header)
 		wait, err := c.send(req, out)
 		if wait == 0 || c.NoRetry || attempt == attempts {
 			return err
@@ -143,7 +147,7 @@ func (c *Client) Unreachable(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
-	return fmt.Errorf("%s did not answer (%w). Check the URL, and that the server is running", c.URL, err)
+	return outageError{fmt.Errorf("%s did not answer (%w). Check the URL, and that the server is running", c.URL, err)}
 }
 
 func (c *Client) refusal(res *http.Response, content []byte) error {
@@ -152,7 +156,8 @@ func (c *Client) refusal(res *http.Response, content []byte) error {
 	case res.StatusCode/100 == 3:
 		return fmt.Errorf("%s redirects to %q, and a token follows no redirect. If that is your server, log in to it instead", c.URL, res.Header.Get("Location"))
 	case json.Unmarshal(content, problem) != nil || problem.Detail == "":
-		return fmt.Errorf("%s answered %s, and not as Hearsay does. Check the URL and any proxy before the server", c.URL, res.Status)
+		// A proxy answers so for a server that is down, and a network's sign-in page for any.
+		return outageError{fmt.Errorf("%s answered %s, and not as Hearsay does. Check the URL and any proxy before the server", c.URL, res.Status)}
 	case res.StatusCode == http.StatusUnauthorized:
 		// The server does not know by which address it was reached.
 		cause := strings.TrimSpace(strings.TrimSuffix(problem.Detail, problem.Remedy))
@@ -167,12 +172,6 @@ func (c *Client) refusal(res *http.Response, content []byte) error {
 func (c *Client) PutSession(ctx context.Context, id string, req wire.SessionRequest) (out wire.SessionResponse, err error) {
 	// Dots are escaped too, or the ids "." and ".." would be read as a path.
 	err = c.Do(ctx, http.MethodPut, "/sessions/"+strings.ReplaceAll(url.PathEscape(id), ".", "%2E"), req, &out)
-	return out, err
-}
-
-// Write posts a claim. A retry cannot store it twice.
-func (c *Client) Write(ctx context.Context, req wire.WriteRequest) (out wire.WriteResponse, err error) {
-	err = c.Do(ctx, http.MethodPost, "/claims", req, &out)
 	return out, err
 }
 

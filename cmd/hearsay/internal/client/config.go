@@ -22,6 +22,8 @@ type Config struct {
 	Tokens map[string]string `json:"tokens"`
 	// Projects maps a connected project's key to its connection.
 	Projects map[string]Connection `json:"projects"`
+	// Global, if it has a URL, connects every clone of the person's repositories on that server.
+	Global Connection `json:"global,omitzero"`
 }
 
 // Connection ties a project to a server.
@@ -96,9 +98,7 @@ func (c Config) Connection(p Project) (Connection, bool) {
 
 // WriteFile replaces a file in one step, so that no reader finds half of it.
 func WriteFile(path string, content []byte, mode fs.FileMode) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = LinkTarget(path)
 	temp, err := os.CreateTemp(filepath.Dir(path), ".hearsay-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -116,7 +116,13 @@ func WriteFile(path string, content []byte, mode fs.FileMode) error {
 
 // Forget drops a server's token and projects, and reports whether it had a token.
 func (c *Config) Forget(server string) bool {
-	_, had := c.Tokens[server]
+	token, had := c.Tokens[server]
+	if path, err := reposPath(server, token); err == nil {
+		os.Remove(path)
+	}
+	if c.Global.URL == server {
+		c.Global = Connection{}
+	}
 	delete(c.Tokens, server)
 	maps.DeleteFunc(c.Projects, func(_ string, connection Connection) bool { return connection.URL == server })
 	if c.Default == server {

@@ -2,17 +2,16 @@ package client
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
-
-	"hearsay/review"
 )
 
 // ErrNotConnected means that nothing may be sent from this project.
 var ErrNotConnected = errors.New("this project is not connected to Hearsay, so nothing was sent")
+
+var errNotOwn = fmt.Errorf("%w. Its repository is not on your list: `hearsay doctor` fetches the list again, and `hearsay connect` connects any project", ErrNotConnected)
 
 // Options are what the flags and the environment say.
 type Options struct {
@@ -23,6 +22,8 @@ type Options struct {
 	Automatic bool
 	// NoErrors keeps all of a command's output on this machine.
 	NoErrors bool
+	// UserHook marks a hook from the user's settings, which may run beside the project's.
+	UserHook bool
 }
 
 // Link is a project together with the server that it may talk to.
@@ -33,8 +34,12 @@ type Link struct {
 	Witness *Witness
 	// SendErrors says whether a failed command's error lines may be sent.
 	SendErrors bool
+	// Global is set if the project is connected only as one of the person's repositories.
+	Global bool
 
 	repo, session string
+	// savedLogin is set if the token is the saved one, and machineConnected if Config.Global uses it.
+	savedLogin, machineConnected bool
 }
 
 // Open decides which server and token serve a project. It sends nothing.
@@ -53,12 +58,15 @@ func Open(o Options) (*Link, error) {
 	if err != nil && (o.URL == "" || o.Token == "") {
 		return nil, err
 	}
-	connection, connected := config.Connection(link.Project)
+	connection, connected := link.findConnection(config)
 	// Someone who types a command and names its target has chosen to send.
 	chosen := !o.Automatic && (o.URL != "" || o.Repo != "" || !link.Project.IsRepo())
 	if !connected && !chosen && (o.URL == "" || o.Token == "") {
 		if len(config.Tokens) == 0 {
 			return nil, fmt.Errorf("%w. Run `hearsay login URL` and `hearsay connect`, or set HEARSAY_URL and HEARSAY_TOKEN", ErrNotConnected)
+		}
+		if config.Global.URL != "" {
+			return nil, errNotOwn
 		}
 		return nil, fmt.Errorf("%w. Run `hearsay connect` in it", ErrNotConnected)
 	}
@@ -70,7 +78,30 @@ func Open(o Options) (*Link, error) {
 	if err == nil && o.Automatic && o.Token == "" && link.URL != connection.URL {
 		return nil, fmt.Errorf("HEARSAY_URL names %s, but this project is connected to %s; unset it, or run `hearsay connect` again", link.URL, connection.URL)
 	}
+	if err == nil {
+		link.savedLogin = link.Token == config.Tokens[link.URL]
+		link.machineConnected = link.savedLogin && link.URL == config.Global.URL
+		link.Global = link.Global && link.machineConnected
+	}
 	return link, err
+}
+
+// findConnection looks at the project, and then at each that has it as a
+// submodule. The first that is connected becomes the link's.
+func (l *Link) findConnection(config Config) (Connection, bool) {
+	for project, ok := l.Project, true; ok; project, ok = project.superproject() {
+		if connection, found := config.Connection(project); found {
+			l.Project = project
+			return connection, true
+		}
+		if server := config.Global.URL; server != "" {
+			if _, own := savedRepos(server, config.Tokens[server]).Own().Find(project.recentKeys()...); own {
+				l.Project, l.Global = project, true
+				return config.Global, true
+			}
+		}
+	}
+	return Connection{}, false
 }
 
 // Client pairs a server with a token; either may be left to what was saved. A
@@ -113,19 +144,5 @@ func ServerURL(typed string) (string, error) {
 	return u.Scheme + "://" + strings.ToLower(u.Host) + path, nil
 }
 
-// Repo returns the repository's key, which holds no credentials, or "" if the
-// project has no remote.
-func (l *Link) Repo(ctx context.Context) (string, error) {
-	remote := l.repo
-	if remote == "" {
-		var err error
-		if remote, err = l.Project.Remote(ctx); remote == "" {
-			return "", err
-		}
-	}
-	key, err := review.RepoKey(remote)
-	if err != nil {
-		return "", errors.New("the repository is not named by a git remote; pass --repo with one such as git@example.com:acme/billing.git")
-	}
-	return key, nil
-}
+// RepoNamed reports whether --repo, now or when connecting, stands in for the remotes.
+func (l *Link) RepoNamed() bool { return l.repo != "" }

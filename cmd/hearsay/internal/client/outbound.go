@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 
 	"hearsay/review"
 	"hearsay/review/redact"
+	"hearsay/web/wire"
 )
 
 // Redacted returns a JSON body as it may leave the machine: no string holds a
@@ -81,6 +83,7 @@ func (a Arguments) Set(name string, value any) {
 // named by path alone, makes paths relative to the repository, and drops the
 // credentials of a remote. An anchor that cannot be hashed is left, and reported.
 func (a Arguments) ResolvePaths(p Project) error {
+	a.loosen()
 	if key, err := review.RepoKey(a.Text("repo")); err == nil {
 		a.Set("repo", key)
 	}
@@ -109,6 +112,19 @@ func (a Arguments) ResolvePaths(p Project) error {
 		a.Set("anchors", anchors)
 	}
 	return errors.Join(errs...)
+}
+
+// loosen gives the arguments their proper types. A list that came as a string of
+// JSON could otherwise be neither resolved nor redacted.
+func (a Arguments) loosen() {
+	raw, _ := json.Marshal(a) // It was parsed from JSON.
+	for _, request := range []any{wire.WriteRequest{}, wire.RecallRequest{}} {
+		raw = wire.Loosened(raw, request)
+	}
+	if loosened, err := ParseArguments(raw); err == nil {
+		clear(a)
+		maps.Copy(a, loosened)
+	}
 }
 
 // Redacted returns the arguments as they may leave the machine.

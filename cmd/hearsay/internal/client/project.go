@@ -2,11 +2,9 @@ package client
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -53,6 +51,20 @@ func RealPath(path string) string {
 	return path
 }
 
+// LinkTarget is RealPath that also follows a link to a file that does not exist yet.
+func LinkTarget(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		path = RealPath(path)
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		path = resolve(filepath.Dir(path), next)
+	}
+	return path
+}
+
 func isAbs(path string) bool { return filepath.IsAbs(path) || strings.HasPrefix(path, "/") }
 
 func resolve(base, path string) string {
@@ -92,29 +104,6 @@ func (p Project) Git(ctx context.Context, args ...string) (string, error) {
 	cmd.WaitDelay = 50 * time.Millisecond
 	out, err := cmd.Output()
 	return strings.TrimRight(string(out), "\r\n"), err
-}
-
-// Remote returns the URL of origin, else of upstream, else of the first remote.
-func (p Project) Remote(ctx context.Context) (string, error) {
-	if !p.IsRepo() {
-		return "", nil
-	}
-	if remote, err := p.Git(ctx, "remote", "get-url", "origin"); err == nil {
-		return remote, nil
-	}
-	// Reading the file also works where git distrusts the folder's owner, as in many containers.
-	listed, err := p.Git(ctx, "config", "--file", filepath.Join(p.commonDir, "config"), "--get-regexp", `^remote\..*\.url$`)
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("git is not on PATH, so the repository is unknown; install it, or pass --repo")
-	}
-	lines := strings.Split(listed, "\n")
-	for _, name := range []string{"remote.origin.url ", "remote.upstream.url ", "remote."} {
-		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, name) }); i >= 0 {
-			_, remote, _ := strings.Cut(lines[i], " ")
-			return strings.TrimSpace(remote), nil
-		}
-	}
-	return "", ctx.Err()
 }
 
 // Branch returns the checked-out branch, or "" if there is none.

@@ -143,7 +143,7 @@ func PruneStates() {
 	}
 	entries, _ := os.ReadDir(dir) // What is missed now goes next time.
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), "session-") && time.Since(info.ModTime()) > stateTTL {
+		if info, err := entry.Info(); err == nil && (strings.HasPrefix(entry.Name(), "session-") || strings.HasPrefix(entry.Name(), "keys-")) && time.Since(info.ModTime()) > stateTTL {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

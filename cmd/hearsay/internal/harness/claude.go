@@ -10,7 +10,7 @@ import (
 // Claude is Claude Code.
 var Claude = register(Harness{
 	Name: "claude", Alias: "claude-code",
-	NextStep: "Start Claude Code here; trust the folder and approve the hearsay MCP server when it asks.",
+	NextStep: "Start Claude Code in the project; trust the folder and approve the hearsay MCP server when it asks.",
 	Hooks: []Hook{
 		{Name: "SessionStart", Moment: Start, Context: Shown},
 		{Name: "SubagentStart", Moment: SubagentStart, Context: Shown},
@@ -44,6 +44,7 @@ var Claude = register(Harness{
 	EditTools: []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, ShellTools: []string{"Bash", "PowerShell"},
 
 	Project:    Files{Hooks: ".claude/settings.json", MCP: ".mcp.json"},
+	User:       User{Files{Hooks: ".claude/settings.json", MCP: ".claude.json"}, "CLAUDE_CONFIG_DIR", ".claude"},
 	Settings:   Settings{Timeout: 5, OffSwitch: []string{"disableAllHooks"}, OffValue: true, BashOnWindows: true, Permission: "mcp__hearsay"},
 	Home:       ".claude",
 	ForkParent: func(line Payload) string { return field[string](field[Payload](line, "forkedFrom"), "sessionId") },

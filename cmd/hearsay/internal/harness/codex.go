@@ -3,7 +3,7 @@ package harness
 // Codex is OpenAI's Codex CLI. It drops a whole answer over a key that it does not know.
 var Codex = register(Harness{
 	Name:     "codex",
-	NextStep: "Start Codex here, trust the project, and approve the hooks in /hooks. Until then it skips them without a word.",
+	NextStep: "Start Codex in the project, trust it, and approve the hooks in /hooks. Until then it skips them without a word.",
 	Hooks: []Hook{
 		{Name: "SessionStart", Moment: Start, Context: Shown},
 		{Name: "SubagentStart", Moment: SubagentStart, Context: Shown},
@@ -29,7 +29,8 @@ var Codex = register(Harness{
 	EditTools: []string{"apply_patch"}, ShellTools: []string{"Bash"},
 
 	Project:    Files{Hooks: ".codex/hooks.json", MCP: ".codex/config.toml"},
-	Settings:   Settings{Timeout: 3},
+	User:       User{Files{Hooks: ".codex/hooks.json", MCP: ".codex/config.toml"}, "CODEX_HOME", ".codex"},
+	Settings:   Settings{Timeout: 3, OffSwitch: []string{"features", "hooks"}},
 	Home:       ".codex",
 	ForkParent: func(line Payload) string { return field[string](field[Payload](line, "payload"), "forked_from_id") },
 

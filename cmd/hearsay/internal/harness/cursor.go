@@ -46,6 +46,7 @@ var Cursor = register(Harness{
 	EditTools: []string{"Write", "Delete"}, ShellTools: []string{"Shell"},
 
 	Project:  Files{Hooks: ".cursor/hooks.json", MCP: ".cursor/mcp.json"},
+	User:     User{Files: Files{Hooks: ".cursor/hooks.json", MCP: ".cursor/mcp.json"}},
 	Settings: Settings{Timeout: 5, Ungrouped: true, Version: 1, MCPArgs: []string{"--project", "${workspaceFolder}"}},
 
 	SessionVariable: "CURSOR_CONVERSATION_ID",

@@ -5,7 +5,7 @@ import "strings"
 // Gemini is Gemini CLI.
 var Gemini = register(Harness{
 	Name:     "gemini",
-	NextStep: "Start Gemini CLI here, and trust the folder when it asks.",
+	NextStep: "Start Gemini CLI in the project, and trust the folder when it asks.",
 	Hooks: []Hook{
 		{Name: "SessionStart", Moment: Start, Context: Shown},
 		{Name: "BeforeAgent", Moment: Prompt, Context: Shown},
@@ -34,6 +34,7 @@ var Gemini = register(Harness{
 	EditTools: []string{"replace", "write_file"}, ShellTools: []string{"run_shell_command"},
 
 	Project:  Files{Hooks: ".gemini/settings.json", MCP: ".gemini/settings.json"},
+	User:     User{Files{Hooks: ".gemini/settings.json", MCP: ".gemini/settings.json"}, "GEMINI_CLI_HOME", ""},
 	Settings: Settings{Timeout: 5000, OffSwitch: []string{"hooksConfig", "enabled"}, BlocksOnFailure: true, Trust: true, EnvFormat: "${%s:-}"},
 	Home:     ".gemini",
 

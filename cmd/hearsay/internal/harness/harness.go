@@ -33,6 +33,7 @@ type Harness struct {
 
 	// Project holds the settings files, from a project's root.
 	Project  Files
+	User     User
 	Settings Settings
 	// Home is its folder in the user's home.
 	Home string
@@ -95,12 +96,12 @@ type Settings struct {
 	Ungrouped bool
 	// Version, if set, is required at the top of the hooks file.
 	Version int
-	// OffSwitch is the field of the hooks file that stops every hook when it is OffValue.
+	// OffSwitch is the setting that stops every hook when it is OffValue.
 	OffSwitch []string
 	OffValue  bool
 	// BashOnWindows is set if commands run in bash there, not in PowerShell.
 	BashOnWindows bool
-	// BlocksOnFailure is set if a missing program would block the prompt.
+	// BlocksOnFailure is set if a program that fails would block the prompt.
 	BlocksOnFailure bool
 
 	// Permission, or else Trust, lets Hearsay's tools run without a prompt.

@@ -44,17 +44,6 @@ func readEvent(name string, stdin io.Reader) (*event, error) {
 	return e, nil
 }
 
-// dir is where the agent works. "" means the hook's own folder, for an agent
-// whose folder is gone or on another machine.
-func (e *event) dir() string {
-	for _, dir := range e.Dirs {
-		if _, err := os.Stat(dir); err == nil {
-			return dir
-		}
-	}
-	return ""
-}
-
 // startKind says how the conversation began. Only a start that the harness
 // calls new is fresh: doubt counts as exposure.
 func (e *event) startKind() review.Start {

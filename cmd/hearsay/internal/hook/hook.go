@@ -65,17 +65,19 @@ func (t timeouts) respond(ctx context.Context, name string, stdin io.Reader, opt
 		t.fail(options.Dir, err)
 		return struct{}{}
 	}
-	options.Dir, options.Automatic = e.dir(), true
-	link, err := client.Open(options)
-	if errors.Is(err, client.ErrNotConnected) {
-		return struct{}{}
+	options.Automatic = true
+	link, err := e.open(&options)
+	if errors.Is(err, client.ErrNotConnected) || !e.first(name, options.UserHook) {
+		return e.Harness.Encode(e.Name, harness.Answer{})
 	}
 	var r harness.Answer
 	if err == nil {
 		link.NoRetry = true
 		r, err = (&call{event: e, link: link, timeouts: t}).answer(ctx)
 	}
-	if err != nil {
+	if err == nil {
+		e.sendUnsent(ctx, link)
+	} else if !errors.Is(err, client.ErrNotConnected) {
 		t.fail(options.Dir, fmt.Errorf("%s %s: %w", e.Harness.Name, e.Name, err))
 	}
 	return e.Harness.Encode(e.Name, r)

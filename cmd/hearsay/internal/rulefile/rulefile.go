@@ -50,7 +50,7 @@ func Parse(name string, content []byte) (File, error) {
 			file.Paths = append(file.Paths, glob)
 		}
 	}
-	blocks := parseBlocks(source, 0, 0)
+	blocks := splitRules(source)
 	file.Includes = includes(blocks)
 	if strings.EqualFold(path.Base(name), MemoryIndex) {
 		blocks = withoutIndexEntries(blocks)

@@ -200,3 +200,12 @@ func (d *document) remove(path ...string) {
 func empty(value *hujson.Value) bool {
 	return blank(bytes.Trim(hujson.Value{Value: value.Value}.Pack(), "{}[]")) && len(elements(value)) == 0
 }
+
+// quoted writes a string as people do, with < and > as they are.
+func quoted(text string) hujson.Literal {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // A string always encodes.
+	return bytes.TrimSpace(out.Bytes())
+}

@@ -15,6 +15,7 @@ type editor struct {
 	*document
 	harness *harness.Harness
 	program string
+	global  bool
 	changes []string
 }
 
@@ -30,18 +31,8 @@ func (e *editor) commands(event string) (ours []string) {
 	return ours
 }
 
-// hasMatcher reports whether Hearsay's hook for an event runs for the tools that it should.
-func (e *editor) hasMatcher(hook harness.Hook) bool {
-	return hook.Matcher == "" || slices.ContainsFunc(e.elements("hooks", hook.Name), func(entry hujson.Value) bool {
-		g := decode[group](&entry)
-		return g.Matcher == hook.Matcher && slices.ContainsFunc(append(g.Hooks, decode[handler](&entry)), func(h handler) bool {
-			return hookProgram(e.harness, h.Command) != ""
-		})
-	})
-}
-
 func (e *editor) hooks() error {
-	settings, command := e.harness.Settings, hookCommand(e.harness, e.program, runtime.GOOS)
+	settings, command := e.harness.Settings, hookCommand(e.harness, e.program, runtime.GOOS, e.global)
 	if settings.Version != 0 && e.program != "" && e.find("version") == nil {
 		if err := e.set(settings.Version, "version"); err != nil {
 			return err
@@ -49,7 +40,7 @@ func (e *editor) hooks() error {
 	}
 	for _, hook := range e.harness.Hooks {
 		event, existing := hook.Name, e.commands(hook.Name)
-		if e.program != "" && slices.Equal(existing, []string{command}) && e.hasMatcher(hook) {
+		if e.program != "" && len(existing) == 1 && e.updateHandler(hook, command) {
 			continue
 		}
 		for _, old := range existing {
@@ -71,6 +62,37 @@ func (e *editor) hooks() error {
 		e.remove("version")
 	}
 	return nil
+}
+
+// updateHandler changes only the command of Hearsay's handler, so that a timeout
+// or a comment that the user gave it stays. It reports false if the handler has
+// to be written afresh, for other tools.
+func (e *editor) updateHandler(hook harness.Hook, command string) bool {
+	entries := e.elements("hooks", hook.Name)
+	for i := range entries {
+		handlers := entries[i : i+1]
+		if inner, _ := member(&entries[i], "hooks"); inner != nil {
+			handlers = elements(inner)
+		}
+		for j := range handlers {
+			value, _ := member(&handlers[j], "command")
+			old := decode[string](value)
+			if hookProgram(e.harness, old) == "" {
+				continue
+			}
+			if matcher, _ := member(&entries[i], "matcher"); decode[string](matcher) != hook.Matcher && hook.Matcher != "" {
+				if matcher == nil || len(handlers) > 1 {
+					return false
+				}
+				matcher.Value, e.changes = quoted(hook.Matcher), append(e.changes, "~ hook "+hook.Name+": for "+hook.Matcher)
+			}
+			if old != command {
+				value.Value, e.changes = quoted(command), append(e.changes, "- hook "+hook.Name+": "+old, "+ hook "+hook.Name+": "+command)
+			}
+			return true
+		}
+	}
+	return false
 }
 
 // dropHandlers removes Hearsay's handlers from a list, and the groups that held
@@ -103,9 +125,15 @@ func (e *editor) permission(rule string) error {
 	return nil
 }
 
-func (e *editor) server() error {
+// server writes the MCP server's entry. In a file that is shared with another
+// harness, it has none of this one's peculiarities.
+func (e *editor) server(shared bool) error {
+	settings := e.harness.Settings
+	if shared {
+		settings = harness.Settings{}
+	}
 	path := []string{"mcpServers", serverName}
-	old, wanted := decode[*server](e.find(path...)), mcpServer(e.harness.Settings, e.program)
+	old, wanted := decode[*server](e.find(path...)), mcpServer(settings, e.program)
 	switch {
 	case old == nil && e.program == "":
 	case old == nil:

@@ -1,5 +1,5 @@
-// Package settings adds Hearsay's hooks and MCP server to a project's harness
-// settings, and takes them out again. It writes no token and no server address.
+// Package settings adds Hearsay's hooks and MCP server to a project's or a user's
+// harness settings, and takes them out again. It writes no token and no server address.
 package settings
 
 import (
@@ -18,37 +18,57 @@ import (
 
 // Edit is a change to one file that has not been made yet.
 type Edit struct {
-	// File is the path from the project's root.
+	// File is the path from the project's root, or a whole one.
 	File    string
 	Changes []string
 
-	root string
+	place Place
+	// uses are what the file is to each harness. Links can give it several.
+	uses []use
 	// content is nil if nothing would be left in the file.
 	content  []byte
 	undo     bool
 	original *original
 }
 
-// Plan works out what makes a harness run program; with no program, what removes
-// Hearsay. Nothing is written, so a file that cannot be merged leaves all alone.
-func Plan(root string, h *harness.Harness, program string) ([]Edit, error) {
-	var edits []Edit
-	for _, file := range slices.Compact([]string{h.Project.Hooks, h.Project.MCP}) {
-		edit, err := planFile(root, h, file, program)
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be changed, so nothing was: %w. Correct it and run this again", file, err)
-		}
-		if len(edit.Changes) > 0 {
-			edits = append(edits, edit)
-		}
-	}
-	return edits, nil
+// use is a file as one harness reads it.
+type use struct {
+	harness    *harness.Harness
+	file       string
+	hooks, mcp bool
 }
 
-func planFile(root string, h *harness.Harness, file, program string) (Edit, error) {
-	before, mark, err := read(root, file)
+// Plan works out what makes harnesses run program; with no program, what removes
+// Hearsay. Nothing is written, so a file that cannot be merged leaves all alone.
+func Plan(place Place, harnesses []*harness.Harness, program string) ([]Edit, error) {
+	var edits []Edit
+	for _, h := range harnesses {
+		files := place.files(h)
+		keepServer := program == "" && slices.ContainsFunc(place.sharingMCP(h), func(other *harness.Harness) bool {
+			found, _ := Inspect(place, other) // Hooks that cannot be read do not run.
+			return found.Hooks && !slices.Contains(harnesses, other)
+		})
+		for _, file := range slices.Compact([]string{files.Hooks, files.MCP}) {
+			target := client.LinkTarget(place.path(file))
+			i := slices.IndexFunc(edits, func(e Edit) bool { return client.LinkTarget(place.path(e.File)) == target })
+			if i < 0 {
+				i, edits = len(edits), append(edits, Edit{File: file, place: place, undo: program == ""})
+			}
+			edits[i].uses = append(edits[i].uses, use{h, file, file == files.Hooks, file == files.MCP && !keepServer})
+		}
+	}
+	for i := range edits {
+		if err := edits[i].plan(program); err != nil {
+			return nil, fmt.Errorf("%s cannot be changed, so nothing was: %w. Correct it and run this again", edits[i].File, err)
+		}
+	}
+	return slices.DeleteFunc(edits, func(e Edit) bool { return len(e.Changes) == 0 }), nil
+}
+
+func (e *Edit) plan(program string) error {
+	before, mark, err := read(e.place.path(e.File))
 	if err != nil {
-		return Edit{}, err
+		return err
 	}
 	marked := func(content []byte) []byte {
 		if content == nil {
@@ -56,25 +76,24 @@ func planFile(root string, h *harness.Harness, file, program string) (Edit, erro
 		}
 		return append(append([]byte{}, mark...), content...)
 	}
-	after, changes, err := merge(h, file, before, program)
-	edit := Edit{File: file, Changes: changes, root: root, content: marked(after), undo: program == ""}
-	if err != nil || edit.undo || before == nil {
-		return edit, err
+	after, changes, err := e.merge(before, program)
+	if e.content, e.Changes = marked(after), changes; err != nil || e.undo || before == nil {
+		return err
 	}
 	// A file that already holds some of Hearsay is no original.
-	if _, present, err := merge(h, file, before, ""); err != nil || len(present) > 0 {
-		return edit, err
+	if _, present, err := e.merge(before, ""); err != nil || len(present) > 0 {
+		return err
 	}
-	undone, _, err := merge(h, file, after, "")
+	undone, _, err := e.merge(after, "")
 	if undone == nil || !bytes.Equal(undone, before) {
-		edit.original = &original{content: marked(before), undone: marked(undone)}
+		e.original = &original{content: marked(before), undone: marked(undone)}
 	}
-	return edit, err
+	return err
 }
 
 // read returns a file apart from its byte-order mark. A missing file is empty.
-func read(root, file string) (content, mark []byte, err error) {
-	whole, err := os.ReadFile(filepath.Join(root, file))
+func read(path string) (content, mark []byte, err error) {
+	whole, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
@@ -85,8 +104,19 @@ func read(root, file string) (content, mark []byte, err error) {
 	return content, whole[:len(whole)-len(content)], nil
 }
 
-func merge(h *harness.Harness, file string, content []byte, program string) ([]byte, []string, error) {
-	if strings.HasSuffix(file, ".toml") {
+func (e *Edit) merge(content []byte, program string) (_ []byte, changes []string, err error) {
+	for _, u := range e.uses {
+		var more []string
+		if content, more, err = u.merge(e.place, content, program); err != nil {
+			return nil, nil, err
+		}
+		changes = append(changes, more...)
+	}
+	return content, changes, nil
+}
+
+func (u use) merge(place Place, content []byte, program string) ([]byte, []string, error) {
+	if strings.HasSuffix(u.file, ".toml") {
 		text, changes, err := editTOML(string(content), program)
 		if blank(text) {
 			return nil, changes, err
@@ -97,14 +127,14 @@ func merge(h *harness.Harness, file string, content []byte, program string) ([]b
 	if err != nil {
 		return nil, nil, err
 	}
-	e := editor{document: doc, harness: h, program: program}
-	if file == h.Project.Hooks {
-		if err = e.hooks(); err == nil && h.Settings.Permission != "" {
-			err = e.permission(h.Settings.Permission)
+	e := editor{document: doc, harness: u.harness, program: program, global: place.Global()}
+	if u.hooks {
+		if err = e.hooks(); err == nil && u.harness.Settings.Permission != "" {
+			err = e.permission(u.harness.Settings.Permission)
 		}
 	}
-	if file == h.Project.MCP && err == nil {
-		err = e.server()
+	if u.mcp && err == nil {
+		err = e.server(len(place.sharingMCP(u.harness)) > 0)
 	}
 	if empty(&doc.root) && blank(doc.root.BeforeExtra) && blank(doc.root.AfterExtra) {
 		return nil, e.changes, err
@@ -114,102 +144,46 @@ func merge(h *harness.Harness, file string, content []byte, program string) ([]b
 
 // Apply makes the change.
 func (e Edit) Apply() error {
-	path := filepath.Join(e.root, e.File)
+	path := e.place.path(e.File)
+	target := client.LinkTarget(path)
 	if e.undo {
-		e.content = takeOriginal(path, e.content)
+		e.content = takeOriginal(target, e.content)
 	} else if e.original != nil {
-		e.original.keep(path)
+		e.original.keep(target)
 	}
-	if e.content == nil {
-		// A linked file is emptied where it is, so that the link stays good.
-		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			if e.content = []byte("{}\n"); strings.HasSuffix(path, ".toml") {
-				e.content = []byte{}
-			}
-			return e.Apply()
-		}
+	if e.content == nil && !e.linked() {
 		err := os.Remove(path)
-		if dir := filepath.Dir(path); dir != e.root && client.RealPath(dir) == dir {
-			os.Remove(dir) // Only an empty folder goes.
+		// Only an empty folder goes, and none that shows that a harness is installed.
+		for dir := filepath.Dir(path); !e.place.Global() && dir != e.place.Root && client.RealPath(dir) == dir; dir = filepath.Dir(dir) {
+			os.Remove(dir)
 		}
 		return err
+	}
+	if e.content == nil && strings.HasSuffix(path, ".json") {
+		e.content = []byte("{}\n")
 	}
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
+	} else if e.place.Global() {
+		mode = 0o600 // A harness may add its credentials to the file.
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}
-	return client.WriteFile(path, e.content, mode)
+	return client.WriteFile(target, e.content, mode)
 }
 
-// Installation is what a project's settings hold of Hearsay for one harness.
-type Installation struct {
-	// Programs are those that the hooks and the MCP server name.
-	Programs []string
-	// Missing lists the events that have no hook.
-	Missing []string
-	MCP     bool
-	// Off names the setting that turns all hooks off, if one does.
-	Off string
-}
-
-// Present reports whether any of Hearsay is there.
-func (i Installation) Present() bool { return i.MCP || len(i.Programs) > 0 }
-
-// Inspect reads a harness's settings.
-func Inspect(root string, h *harness.Harness) (found Installation, err error) {
-	hooks, err := open(root, h.Project.Hooks)
-	if err != nil {
-		return found, err
-	}
-	for _, hook := range h.Hooks {
-		commands := (&editor{document: hooks, harness: h}).commands(hook.Name)
-		if len(commands) == 0 {
-			found.Missing = append(found.Missing, hook.Name)
-		}
-		for _, command := range commands {
-			found.Programs = append(found.Programs, hookProgram(h, command))
+// linked reports whether the file is a link, or a harness's link leads to it.
+// Such a file is emptied instead of removed, so that the link stays good.
+func (e Edit) linked() bool {
+	target := client.LinkTarget(e.place.path(e.File))
+	for _, h := range harness.All {
+		for _, file := range []string{e.place.files(h).Hooks, e.place.files(h).MCP} {
+			if _, err := os.Readlink(e.place.path(file)); err == nil && client.LinkTarget(e.place.path(file)) == target {
+				return true
+			}
 		}
 	}
-	if decode[any](hooks.find(h.Settings.OffSwitch...)) == h.Settings.OffValue {
-		found.Off = strings.Join(h.Settings.OffSwitch, ".") + " in " + h.Project.Hooks
-	}
-	entry, err := configuredServer(root, h.Project.MCP)
-	if found.MCP = entry != nil; found.MCP && entry.ours() {
-		found.Programs = append(found.Programs, entry.Command)
-	}
-	slices.Sort(found.Programs)
-	found.Programs = slices.Compact(found.Programs)
-	return found, err
-}
-
-func open(root, file string) (doc *document, err error) {
-	content, _, err := read(root, file)
-	if err == nil {
-		doc, err = parseDocument(content)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return doc, nil
-}
-
-func configuredServer(root, file string) (entry *server, err error) {
-	if !strings.HasSuffix(file, ".toml") {
-		doc, err := open(root, file)
-		if err != nil {
-			return nil, err
-		}
-		return decode[*server](doc.find("mcpServers", serverName)), nil
-	}
-	content, _, err := read(root, file)
-	if err == nil {
-		entry, err = tomlServer(string(content))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return entry, nil
+	return false
 }

@@ -14,12 +14,17 @@ import (
 type files = map[string]string
 
 func project(t *testing.T, content files) string {
-	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
 		t.Setenv(name, t.TempDir())
+	}
+	for _, h := range harness.All {
+		if h.User.Variable != "" {
+			t.Setenv(h.User.Variable, "")
+		}
 	}
 	root := t.TempDir()
 	for name, text := range content {
-		if err := (Edit{root: root, File: name, content: []byte(text)}).Apply(); err != nil {
+		if err := (Edit{place: Place{root}, File: name, content: []byte(text)}).Apply(); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -42,16 +47,18 @@ func snapshot(t *testing.T, root string) files {
 
 func apply(t *testing.T, root, program string) (changed int) {
 	t.Helper()
-	for _, h := range harness.All {
-		edits, err := Plan(root, h, program)
-		for _, edit := range edits {
-			if changed++; err == nil {
-				err = edit.Apply()
-			}
+	return applyTo(t, Place{root}, program, harness.All...)
+}
+
+func applyTo(t interface{ Fatal(...any) }, place Place, program string, harnesses ...*harness.Harness) (changed int) {
+	edits, err := Plan(place, harnesses, program)
+	for _, edit := range edits {
+		if changed++; err == nil {
+			err = edit.Apply()
 		}
-		if err != nil {
-			t.Fatal(err)
-		}
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	return changed
 }
@@ -84,7 +91,7 @@ func TestConnectMergesRepeatsAndUndoes(t *testing.T) {
 			t.Errorf("a repeat changed %d files", n)
 		}
 		for _, h := range harness.All {
-			if found, err := Inspect(root, h); err != nil || !found.MCP || len(found.Missing) > 0 || !slices.Equal(found.Programs, []string{"hearsay"}) {
+			if found, err := Inspect(Place{root}, h); err != nil || !found.MCP || len(found.Missing) > 0 || !slices.Equal(found.Programs, []string{"hearsay"}) {
 				t.Errorf("%s: %+v, %v", h.Name, found, err)
 			}
 		}
@@ -145,10 +152,22 @@ func TestASettingThatTurnsHooksOffIsFound(t *testing.T) {
 		`{}`: nil,
 	} {
 		for _, h := range harness.All {
-			found, err := Inspect(project(t, files{h.Project.Hooks: content}), h)
-			if err != nil || (found.Off != "") != slices.Contains(off, h) {
-				t.Errorf("%s with %s: %+v, %v", h.Name, content, found, err)
+			if found := HooksOff(project(t, files{h.Project.Hooks: content}), h); (found != "") != slices.Contains(off, h) {
+				t.Errorf("%s with %s: %q", h.Name, content, found)
 			}
+		}
+	}
+}
+
+func TestCodexsSwitchIsFoundInTheUsersSettingsToo(t *testing.T) {
+	const file = ".codex/config.toml"
+	for own, off := range map[string]bool{"": true, "[features]\nhooks = false": true, "features.hooks = true": false} {
+		root := project(t, files{file: own})
+		if err := (Edit{File: harness.Codex.UserPath(file), content: []byte("[features]\nhooks = false\n")}).Apply(); err != nil {
+			t.Fatal(err)
+		}
+		if found := HooksOff(root, harness.Codex); strings.Contains(found, "features.hooks") != off {
+			t.Errorf("with %q in the project: %q", own, found)
 		}
 	}
 }
@@ -159,7 +178,7 @@ func TestAFileThatCannotBeMergedIsNamed(t *testing.T) {
 		{"cursor", ".cursor/hooks.json", `{"hooks":{"stop":"x"}}`}, {"codex", ".codex/config.toml", "a = "},
 		{"codex", ".codex/config.toml", `mcp_servers = { other = { command = "x" } }`},
 	} {
-		if edits, err := Plan(project(t, files{c[1]: c[2]}), harness.Find(c[0]), "hearsay"); err == nil || edits != nil || !strings.Contains(err.Error(), c[1]) {
+		if edits, err := Plan(Place{project(t, files{c[1]: c[2]})}, []*harness.Harness{harness.Find(c[0])}, "hearsay"); err == nil || edits != nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: %v", c[2], err)
 		}
 	}
@@ -167,14 +186,14 @@ func TestAFileThatCannotBeMergedIsNamed(t *testing.T) {
 
 func TestHookCommandsSuitEachShell(t *testing.T) {
 	for _, c := range [][4]string{
-		{"claude", "linux", "hearsay", "hearsay hook claude"},
-		{"gemini", "darwin", "/Users/a b/$x/hearsay", `'/Users/a b/$x/hearsay' hook gemini || true`},
-		{"claude", "windows", "C:/Program Files/hearsay.exe", `'C:/Program Files/hearsay.exe' hook claude`},
-		{"gemini", "windows", "C:/O'Neil/hearsay.exe", `& 'C:/O''Neil/hearsay.exe' hook gemini`},
-		{"codex", "windows", "C:/bin/hearsay.exe", `C:/bin/hearsay.exe hook codex`},
+		{"claude", "linux", "hearsay", "command -v hearsay >/dev/null || exit 0; hearsay hook claude"},
+		{"gemini", "darwin", "/Users/a b/$x/hearsay", `command -v '/Users/a b/$x/hearsay' >/dev/null || exit 0; '/Users/a b/$x/hearsay' hook gemini || true`},
+		{"claude", "windows", "C:/Program Files/hearsay.exe", `command -v 'C:/Program Files/hearsay.exe' >/dev/null || exit 0; 'C:/Program Files/hearsay.exe' hook claude`},
+		{"gemini", "windows", "C:/O'Neil/hearsay.exe", `& 'C:/O''Neil/hearsay.exe' hook gemini; exit 0`},
+		{"codex", "windows", "C:/bin/hearsay.exe", `C:/bin/hearsay.exe hook codex; exit 0`},
 	} {
 		h := harness.Find(c[0])
-		if got := hookCommand(h, c[2], c[1]); got != c[3] || hookProgram(h, got) != c[2] {
+		if got := hookCommand(h, c[2], c[1], false); got != c[3] || hookProgram(h, got) != c[2] {
 			t.Errorf("%v: %s, read back as %s", c, got, hookProgram(h, got))
 		}
 	}

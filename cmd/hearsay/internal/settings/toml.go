@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -31,6 +32,10 @@ func editTOML(content, program string) (string, []string, error) {
 	if err != nil || old == nil && program == "" || old != nil && (!old.ours() || old.Command == program) {
 		return content, nil, err
 	}
+	if old != nil && program != "" {
+		changed, err := withCommand(content, program)
+		return changed, []string{"- MCP server: " + old.Command + " mcp", "+ MCP server: " + program + " mcp"}, err
+	}
 	var changes []string
 	newline := newlineOf([]byte(content))
 	if old != nil {
@@ -50,6 +55,19 @@ func editTOML(content, program string) (string, []string, error) {
 		return "", nil, errors.New("its mcp_servers are written inline; give each its own [mcp_servers.NAME] table")
 	}
 	return content, changes, nil
+}
+
+// withCommand changes the command of Hearsay's entry and nothing else. Of the
+// places that look like it, the right one is that whose change the parser sees.
+func withCommand(content, program string) (string, error) {
+	assignment := regexp.MustCompile(`command["']?[ \t]*=[ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*')`)
+	for _, at := range assignment.FindAllStringSubmatchIndex(content, -1) {
+		changed := content[:at[2]] + string(quoted(program)) + content[at[3]:]
+		if now, err := tomlServer(changed); err == nil && now != nil && now.Command == program {
+			return changed, nil
+		}
+	}
+	return "", errors.New("the command of its hearsay server is not a string on one line")
 }
 
 func withoutTable(content, newline string) string {
