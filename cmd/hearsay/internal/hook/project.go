@@ -40,7 +40,7 @@ func (e *event) open(options *client.Options) (link *client.Link, err error) {
 // first reports whether this hook is to handle the event. Others may get it too:
 // the user's and the project's, and those written for another harness.
 func (e *event) first(name string, userHook bool) bool {
-	event := fmt.Appendf(nil, "%d %q %q %q %q %t %s", e.Moment, e.Subagent, e.Source, e.Prompt, e.Tool, e.NoExtraTurn, e.Input)
+	event := fmt.Appendf(nil, "%s %d %d %q %q %q %q %t %s %v", e.Harness.Name, e.Moment, e.Context, e.Subagent, e.Source, e.Prompt, e.Tool, e.NoExtraTurn, e.Input, e.Result)
 	return client.FirstToSee(e.Session, fmt.Sprint(name, userHook), event)
 }
 
