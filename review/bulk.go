@@ -83,6 +83,8 @@ func (d *Directory) InBulk(p *Person, c *Claim, action Action, reason string, no
 		return "", BadField("action", "Claim %s reaches beyond its repository.", c.ID).Try("Approve it on its own page.")
 	case c.Asked(AskRefuted):
 		return "", BadField("action", "Claim %s says what a refuted claim said.", c.ID).Try("Approve it on its own page.")
+	case c.Asked(AskLike):
+		return "", BadField("action", "Claim %s is closely like one that was refuted or is held.", c.ID).Try("Approve it on its own page.")
 	case c.Asked(AskFlood):
 		return "", BadField("action", "Claim %s is one of a flood of contradictions.", c.ID).Try("Approve it on its own page.")
 	}

@@ -64,7 +64,9 @@ type Words struct {
 type Notes struct {
 	Topics []string `json:"topics,omitempty"`
 	// Cues say when the claim matters. They are indexed and not delivered.
-	Cues            []string `json:"cues,omitempty"`
+	Cues []string `json:"cues,omitempty"`
+	// BorrowedCues come from the claims in Marks.Lenders.
+	BorrowedCues    []string `json:"borrowed_cues,omitempty"`
 	AgainstDefault  bool     `json:"against_default,omitempty"`
 	AppliesTo       string   `json:"applies_to,omitempty"`
 	Except          string   `json:"except,omitempty"`
@@ -81,7 +83,7 @@ type Grounds struct {
 // Statement is the part of the claim that matching compares. The value of a
 // status that names no property is the state of its subject.
 func (c *Claim) Statement() match.Statement {
-	s := match.Statement{Text: c.Text, Subject: c.Subject, Property: c.Property, Value: c.Value}
+	s := match.Statement{Text: c.Text, Subject: c.Subject, Property: c.Property, Value: c.Value, Status: c.Kind == Status}
 	if c.Kind == Status && c.Property == "" && c.Value != "" {
 		s.Property = string(Status)
 	}
@@ -129,6 +131,14 @@ type Marks struct {
 	// expired before it was revoked. Reinstating returns it to that.
 	EndedAs     State   `json:"ended_as,omitempty"`
 	Replacement ClaimID `json:"replacement,omitempty"`
+
+	Fold Fold `json:"fold,omitzero"`
+	// Lenders are the folded claims whose cues also find this one.
+	Lenders []ClaimID `json:"lenders,omitempty"`
+	// PartedFrom lists the claims that look like this one and that a reviewer found different.
+	PartedFrom []ClaimID `json:"parted_from,omitempty"`
+	// Cluster is shared by like claims that are one queue item.
+	Cluster ClaimID `json:"cluster,omitempty"`
 }
 
 // LineState is how an imported claim stands to its file.
@@ -263,6 +273,11 @@ func (s *Standing) Dispute(d Dispute) {
 	s.Disputes = with(without(s.Disputes, func(old Dispute) bool { return old.Conflict == d.Conflict && old != d }), d)
 }
 
+// DisputesWith reports whether a conflict with another claim is open.
+func (s *Standing) DisputesWith(rival ClaimID) bool {
+	return slices.ContainsFunc(s.Disputes, func(d Dispute) bool { return d.Rival == rival })
+}
+
 // Settle removes this claim's side of a conflict.
 func (s *Standing) Settle(id ConflictID) {
 	s.Disputes = without(s.Disputes, func(d Dispute) bool { return d.Conflict == id })
@@ -296,7 +311,8 @@ func (s *Standing) Same(o *Standing) bool {
 	return !s.Outdates(o) && slices.Equal(s.Flags, o.Flags) && slices.Equal(s.Asks, o.Asks) &&
 		s.Owner == o.Owner && s.Pinned == o.Pinned && s.ExpiresAt.Equal(o.ExpiresAt) && s.RenewedAt.Equal(o.RenewedAt) &&
 		s.ApprovedBy == o.ApprovedBy && s.Reviewed == o.Reviewed && s.Scoped == o.Scoped && s.Releases == o.Releases &&
-		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor && s.EndedAs == o.EndedAs && s.Replacement == o.Replacement
+		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor && s.EndedAs == o.EndedAs && s.Replacement == o.Replacement &&
+		s.Fold == o.Fold && s.Cluster == o.Cluster && slices.Equal(s.Lenders, o.Lenders) && slices.Equal(s.PartedFrom, o.PartedFrom)
 }
 
 // PushedAtStart reports whether every session gets the claim before it asks.

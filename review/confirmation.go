@@ -64,7 +64,7 @@ func (c *Claim) AwaitsWitnesses() bool {
 // the same statement was refuted.
 func (d *Directory) Corroborate(c *Claim, confirmations []Confirmation) Standing {
 	s := c.Standing
-	if !c.AwaitsWitnesses() && c.State != Corroborated || len(c.FlagNames()) > 0 || !d.enough(c, confirmations) {
+	if !c.AwaitsWitnesses() && c.State != Corroborated || len(c.FlagNames()) > 0 || c.Asked(AskLike) || !d.enough(c, confirmations) {
 		return s
 	}
 	s.State = Corroborated

@@ -27,8 +27,14 @@ const (
 	ActionAssign Action = "assign"
 	// ActionDiscount sets aside a confirmation that could not have come out otherwise.
 	ActionDiscount Action = "discount"
-	// ActionMerge folds the claim into the one that was proposed.
+	// ActionMerge folds the claim into another, and ActionSplit takes it out again.
 	ActionMerge Action = "merge"
+	ActionSplit Action = "split"
+	// ActionPair opens a conflict with another claim, and ActionPart says that the two are different lessons.
+	ActionPair Action = "pair"
+	ActionPart Action = "part"
+	// ActionAcceptCues lets the cues of a claim that was folded into this one find it.
+	ActionAcceptCues Action = "accept_cues"
 	// ActionPropose offers a private claim to its author's team.
 	ActionPropose Action = "propose"
 	// ActionUndo reverses the decision that made the current version.
@@ -37,7 +43,8 @@ const (
 
 var actions = []Action{
 	ActionApprove, ActionScope, ActionReject, ActionDismiss, ActionRevoke, ActionReinstate, ActionKeep, ActionHold,
-	ActionRelease, ActionReword, ActionPin, ActionUnpin, ActionAssign, ActionDiscount, ActionMerge, ActionPropose,
+	ActionRelease, ActionReword, ActionPin, ActionUnpin, ActionAssign, ActionDiscount, ActionPropose,
+	ActionMerge, ActionSplit, ActionPair, ActionPart, ActionAcceptCues,
 }
 
 // DecisionInput is a decision as a person submitted it. Fields left zero change nothing.
@@ -66,6 +73,15 @@ type DecisionInput struct {
 	Edits Edits
 	// Confirmation is the one to discount.
 	Confirmation Seq
+	// Other is the second claim of a merge, pair, part or acceptance of cues.
+	Other ClaimID
+	// Also lists paraphrases to revoke in the same decision.
+	Also []ClaimID
+}
+
+// Relates reports whether the action names a second claim.
+func (a Action) Relates() bool {
+	return a == ActionMerge || a == ActionPair || a == ActionPart || a == ActionAcceptCues
 }
 
 // Clean redacts and checks what the person typed.
@@ -109,7 +125,7 @@ func (d *Directory) Entitled(p *Person, c *Claim, a Action) error {
 		return nil
 	case !p.Governs(c.Team):
 		return Refuse(Forbidden, "This claim is not yours to decide.").Try("Ask an owner of its team, or an admin.")
-	case c.Scope == ScopeOrg && !p.Admin && slices.Contains([]Action{ActionReinstate, ActionReword, ActionPin, ActionAssign}, a):
+	case c.Scope == ScopeOrg && !p.Admin && slices.Contains([]Action{ActionReinstate, ActionSplit, ActionReword, ActionPin, ActionAssign, ActionAcceptCues}, a):
 		return Refuse(Forbidden, "This claim reaches the whole organisation.").Try("Ask an admin to %s it.", a)
 	}
 	return nil
@@ -129,9 +145,11 @@ func (a Action) fits(c *Claim, state State) bool {
 		// Whoever acted on a wrong claim must be told, even if it has ended since.
 		return !state.Refuted()
 	case ActionReinstate:
-		return !live
+		return !live && !c.Folded()
+	case ActionSplit:
+		return c.Folded()
 	case ActionKeep:
-		return len(without(c.Asks, func(a Ask) bool { return a.Kind == AskWider || a.Kind == AskFlood })) > 0 ||
+		return len(without(c.Asks, func(a Ask) bool { return a.Kind == AskWider || a.Kind == AskFlood || a.Kind == AskLike })) > 0 ||
 			live && (c.Has(Suspect) || c.Has(PremiseChanged) || c.Has(Stale))
 	case ActionHold:
 		return live && c.UnderBreaker() && !c.Has(Held)
@@ -143,13 +161,18 @@ func (a Action) fits(c *Claim, state State) bool {
 		return state == Approved && c.Pinned && !c.PathRule()
 	case ActionDiscount:
 		return live && c.Independent > 0
-	case ActionMerge:
-		return live && c.Asked(AskMerge)
 	case ActionPropose:
 		return live && !shared
 	default:
 		return live
 	}
+}
+
+func (a Action) check(c *Claim) error {
+	if a.fits(c, c.State) {
+		return nil
+	}
+	return BadField("action", "You cannot %s this claim, which is %s.", a, c.State).Try("Reload the page to see what can be done.")
 }
 
 // DecisionResult is what a decision does: the claim's next standing, and any claim that
@@ -163,8 +186,8 @@ type DecisionResult struct {
 // Decide applies a person's decision to a claim whose expiry, if due, has been
 // recorded. The caller has checked entitlement and the version.
 func (d *Directory) Decide(p *Person, c *Claim, v DecisionInput, now time.Time) (DecisionResult, error) {
-	if !v.Action.fits(c, c.State) {
-		return DecisionResult{}, BadField("action", "You cannot %s this claim, which is %s.", v.Action, c.State).Try("Reload the page to see what can be done.")
+	if err := v.Action.check(c); err != nil {
+		return DecisionResult{}, err
 	}
 	if v.Reason == "" && (v.Action == ActionRevoke || v.Action == ActionHold) {
 		return DecisionResult{}, BadField("reason", "To %s a claim, give a reason.", v.Action).Try("Say what is wrong; the people affected will read it.")
@@ -204,30 +227,23 @@ func (d *Directory) Decide(p *Person, c *Claim, v DecisionInput, now time.Time) 
 		s.Pinned = v.Action == ActionPin
 	case ActionAssign:
 		err = d.assign(s, c, v, now)
-	case ActionMerge:
-		s.End(Superseded, c.MergeTarget())
-		s.Answer(AskMerge)
+	case ActionSplit:
+		*s = d.Restore(c, now)
+		s.PartedFrom, s.Cluster = with(s.PartedFrom, c.Successor), ""
 	case ActionPropose:
 		*s, err = d.propose(p, c, v, now)
 		return r, err
 	case ActionReport:
 		s.Ask(Ask{Kind: AskWrong})
 		return r, nil
-	case ActionDiscount, ActionUndo, ActionSweep:
+	case ActionDiscount, ActionUndo, ActionSweep, ActionMerge, ActionPair, ActionPart, ActionAcceptCues:
 	}
 	s.Reviewed = true
 	return r, err
 }
 
 // MergeTarget is the claim that this one was proposed to be folded into.
-func (c *Claim) MergeTarget() ClaimID {
-	for _, a := range c.Asks {
-		if a.Kind == AskMerge {
-			return a.Other
-		}
-	}
-	return ""
-}
+func (c *Claim) MergeTarget() ClaimID { return c.askedAbout(AskMerge) }
 
 // assign applies the decision's owner and expiry.
 func (d *Directory) assign(s *Standing, c *Claim, v DecisionInput, now time.Time) error {

@@ -23,6 +23,8 @@ type Directory struct {
 	Deciding map[ClaimID]PendingStep
 	// Importing holds the files that are being imported, each with when that began.
 	Importing map[ImportID]Seq
+	// SubjectPairs finds a pair of subjects by either key.
+	SubjectPairs map[string][]SubjectPair
 }
 
 // Role is a person's part in one team.

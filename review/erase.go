@@ -114,7 +114,7 @@ func (s Secrets) FromBounds(b Bounds) Bounds {
 // one is dropped, since it could only fail.
 func (s Secrets) FromClaim(c Claim) Claim {
 	s.Remove(&c.Text, &c.Why, &c.Subject, &c.Property, &c.Value, &c.AppliesTo, &c.Except, &c.RevalidateAfter)
-	c.Cues = s.fromList(c.Cues)
+	c.Cues, c.BorrowedCues = s.fromList(c.Cues), s.fromList(c.BorrowedCues)
 	c.Topics, c.Evidence, c.Bounds = s.fromList(c.Topics), s.FromEvidence(c.Evidence), s.FromBounds(c.Bounds)
 	c.Anchors = slices.DeleteFunc(slices.Clone(c.Anchors), func(a Anchor) bool { return s.In(a.Path) })
 	c.Checks = slices.DeleteFunc(slices.Clone(c.Checks), func(k Check) bool {

@@ -1,6 +1,9 @@
 package review
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // EventKind names a change. A reviewer's decision is recorded under its Action.
 type EventKind string
@@ -27,6 +30,13 @@ const (
 	EventMerged       EventKind = "merged"
 	EventRecounted    EventKind = "recounted"
 	EventErased       EventKind = "erased"
+	// EventFolded is a writer's verdict that its claim says what Other says.
+	EventFolded EventKind = "folded"
+	// EventReplaced is a writer's verdict that its claim contradicts its own Other.
+	EventReplaced    EventKind = "replaced"
+	EventCuesChanged EventKind = "cues_changed"
+	// EventRelated keeps a claim's family, cluster or borrowed cues in step with another event.
+	EventRelated EventKind = "related"
 	// EventTwinRevoked ends a claim because Other, which says the same, was refuted.
 	EventTwinRevoked EventKind = "twin_revoked"
 	// EventRetracted is an author's report that their own candidate is wrong.
@@ -91,6 +101,10 @@ type Effects struct {
 	Narrowed bool
 	// Unflagged claims get the corroboration that a flag had kept from them.
 	Unflagged bool
+	// Folded claims come to count as their successor, and Unfolded ones cease to.
+	Folded, Unfolded bool
+	// Borrows is set when other claims lend this one their cues than before.
+	Borrows bool
 }
 
 // EffectsOf derives the consequences from the change alone, so that they are
@@ -105,12 +119,18 @@ func EffectsOf(before, after *Standing) Effects {
 		Unrefuted: was.Refuted() && !is.Refuted() && !is.Live(),
 		Narrowed:  is.Live() && was.Live() && Widened(after, before),
 		Unflagged: is == Candidate && len(after.FlagNames()) == 0 && len(before.FlagNames()) > 0,
+
+		Folded:   after.Folded() && !before.Folded(),
+		Unfolded: before.Folded() && !after.Folded(),
+		Borrows:  !slices.Equal(before.Lenders, after.Lenders),
 	}
 	switch {
 	case is.Refuted() && !was.Refuted():
 		a.Tell = NoticeRetraction
 	case a.Unrefuted:
 		a.Tell = NoticeReinstatement
+	case a.Folded && after.Fold.ByWriter:
+		// What its holders were told still stands.
 	case is == Superseded && was != Superseded:
 		a.Tell = NoticeSuperseded
 	case is.Live() && (was.Refuted() || was == Superseded):
@@ -125,6 +145,7 @@ func Reversed(now, before, after *Standing) Standing {
 	s := *before
 	s.Flags = reverse(now.Flags, before.Flags, after.Flags)
 	s.Asks = reverse(now.Asks, before.Asks, after.Asks)
+	s.Lenders = reverse(now.Lenders, before.Lenders, after.Lenders)
 	s.Disputes = now.Disputes
 	return s
 }

@@ -80,6 +80,7 @@ func (d *Directory) Restore(c *Claim, now time.Time) Standing {
 		return s
 	}
 	s.State, s.Former, s.Successor, s.RenewedAt = s.Former, "", "", now
+	s.Fold = Fold{}
 	s.Answer(AskReconsider, AskRevive)
 	if s.ExpiresAt.IsZero() || s.ExpiresAt.After(now) {
 		return s

@@ -55,6 +55,8 @@ const (
 	AskMerge AskKind = "merge"
 	// AskRefuted points out that Other, which said the same, was refuted.
 	AskRefuted AskKind = "refuted"
+	// AskLike keeps a claim waiting because it is closely like Other, which is refuted or held.
+	AskLike AskKind = "like"
 	// AskFlood marks a claim of a token that has too many conflicts open.
 	AskFlood AskKind = "flood"
 )

@@ -78,7 +78,7 @@ func (d *Directory) unreviewed(c *Claim) Standing {
 	switch {
 	case s.Requested == ScopePrivate:
 		s.Scope = ScopePrivate
-	case c.Repo != 0 && c.Team != 0 && !c.Outsider && d.Team(c.Team).Policy.RepoGate == GateOpen:
+	case c.Repo != 0 && c.Team != 0 && !c.Outsider && !c.Asked(AskLike) && d.Team(c.Team).Policy.RepoGate == GateOpen:
 		s.Scope = ScopeRepo
 	default:
 		s.Scope = ScopeNone
@@ -169,7 +169,7 @@ func (d *Directory) Proposed(p *Person, c *Claim, v DecisionInput, now time.Time
 	}
 	next.State, next.ApprovedBy = Approved, p.ID
 	next.Clear(Held)
-	next.Answer(AskRefuted, AskFlood)
+	next.Answer(AskRefuted, AskFlood, AskLike)
 	return &next, nil
 }
 

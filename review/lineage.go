@@ -18,6 +18,8 @@ const (
 	ViaID           Via = "by_id"
 	ViaUnattributed Via = "unattributed"
 	ViaSecondAnswer Via = "second_answer"
+	// ViaFold confirmed other words, which only their writer matched to this claim.
+	ViaFold Via = "fold"
 )
 
 // Step is one link of an exposure: Session met Claim, or inherited from From.

@@ -38,7 +38,7 @@ func (r StateClass) partition(kind string, id int64) search.Partition {
 func (c *Claim) Doc() search.Doc {
 	doc := search.Doc{
 		ID: string(c.ID), Text: c.Text, Why: c.Why, Subject: c.Subject, Property: c.Property, Value: c.Value,
-		Topics: c.Topics, Cues: c.Cues, Paths: c.Paths, Tags: []string{AuthorTag(c.Author), AgentTag(c.Agent)},
+		Topics: c.Topics, Cues: c.FoundBy(), Paths: c.Paths, Tags: []string{AuthorTag(c.Author), AgentTag(c.Agent)},
 	}
 	for _, topic := range c.Topics {
 		doc.Tags = append(doc.Tags, TopicTag(topic))

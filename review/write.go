@@ -26,6 +26,10 @@ type Writer struct {
 type Neighbour struct {
 	*Claim
 	Relation match.Relation
+	// TwoSpellings is set if the relation is only suspected because the values may be one.
+	TwoSpellings bool
+	// Likeness is zero for a claim that only the rules found.
+	Likeness float64
 }
 
 // Contradiction is a conflict to open.
@@ -44,6 +48,13 @@ type Plan struct {
 	Twin *Claim
 	// Refuted lists the refuted claims that said the same where the writer cannot see.
 	Refuted []*Claim
+
+	// Related lists the claims that are like the new one, the most alike first.
+	Related []*Claim
+	// WaitsFor is a refuted or held claim that it is closely like.
+	WaitsFor *Claim
+	// Cluster is an undecided claim whose queue item it joins.
+	Cluster *Claim
 }
 
 // Opposes reports whether the write replaces or contradicts a claim, and so
@@ -54,7 +65,7 @@ func (p *Plan) Opposes(id ClaimID) bool {
 }
 
 // PlanWrite compares a new claim with its neighbours. The same statement comes
-// first, then contradiction; mere likeness decides nothing.
+// first, then contradiction; mere likeness merges nothing.
 func (d *Directory) PlanWrite(w Writer, c *Claim, neighbours []Neighbour, now time.Time) Plan {
 	var plan Plan
 	for _, n := range neighbours {
@@ -89,6 +100,7 @@ func (d *Directory) PlanWrite(w Writer, c *Claim, neighbours []Neighbour, now ti
 		}
 	}
 	plan.Contradictions = TopConflicts(plan.Contradictions)
+	d.planLikeness(&plan, w, c, neighbours, now)
 	return plan
 }
 
@@ -183,6 +195,16 @@ func (c *Claim) Inherit(old Neighbour) {
 	}
 	if old.Asked(AskFlood) {
 		c.JoinFlood()
+	}
+}
+
+// TakeOver is Inherit for a claim that is already stored.
+func (c *Claim) TakeOver(replaced []Neighbour) {
+	if c.BreakerKey == c.ID {
+		c.BreakerKey = ""
+	}
+	for _, old := range replaced {
+		c.Inherit(old)
 	}
 }
 

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"hearsay/review"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
@@ -17,7 +19,7 @@ func (resp *response) applyBreaker() error {
 	var lines []review.ClaimID
 	for _, d := range resp.shown {
 		c := d.claim
-		if !d.live || !c.UnderBreaker() || c.Author == resp.session.Person || c.Has(review.Held) {
+		if !d.live || !c.UnderBreaker() || c.Author == resp.session.Person || c.Has(review.Held) || slices.Contains(resp.offered, c.ID) {
 			continue
 		}
 		rows = append(rows, db.Args{c.BreakerKey, resp.session.ID, resp.reader.Repo, t.Now})

@@ -59,6 +59,9 @@ func (t *tx) applyEffects(before, c *review.Claim) error {
 		due bool
 		run func() error
 	}{
+		{a.Unfolded, func() error { return t.unfold(before) }},
+		{a.Folded, func() error { return t.fold(c) }},
+		{a.Borrows, func() error { return t.borrowCues(c.ID) }},
 		{a.Ended, func() error { return t.closeConflicts(c.ID, func(*review.Claim) bool { return true }) }},
 		{a.Ended, func() error { return t.flagDependents(c) }},
 		{a.Cleared, func() error { return t.clearFlagsOf(c.ID, (*review.Standing).ClearCausedBy) }},
@@ -98,7 +101,7 @@ func (t *tx) flagDependents(c *review.Claim) error {
 		if err != nil {
 			return err
 		}
-		if next.Family == c.Family {
+		if next.Family == c.Family || c.Folded() && next.State.Live() {
 			return t.Exec(`INSERT INTO premises SELECT CAST(? AS TEXT), claim_id FROM premises WHERE premise_id = ? AND claim_id <> ? ON CONFLICT DO NOTHING`,
 				next.ID, c.ID, next.ID)
 		}

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"hearsay/review"
 	"hearsay/store/internal/db"
 	"hearsay/store/internal/lineage"
@@ -71,7 +73,7 @@ func (resp *response) confirm(c *review.Claim, evidence []review.Evidence, doubt
 	at := review.Moment{Session: session, Seq: t.Next()}
 	path, err := lineage.Exposure(t.Tx, at, c)
 	if err == nil && path == nil && doubt == "" {
-		doubt, err = resp.doubt(c)
+		doubt, err = t.doubt(resp.session, at.Seq, c.Question())
 	}
 	if err != nil {
 		return false, false, err
@@ -84,17 +86,17 @@ func (resp *response) confirm(c *review.Claim, evidence []review.Evidence, doubt
 		c.ID, session, c.State.Refuted(), at.Seq, t.Now, resp.token.ID, path == nil, db.JSON(path), db.JSON(evidence))
 }
 
-// doubt names a reason, outside the log, not to trust a session's independence.
-// A blind session that has answered a question has learned from the outcome.
-func (resp *response) doubt(c *review.Claim) (review.Via, error) {
-	if resp.session.Unattributed {
+// doubt names a reason, outside the log, not to trust what a session said at some
+// point. A blind session that had answered a question has learned from the outcome.
+func (t *tx) doubt(session *review.Session, at review.Seq, questions ...review.Question) (review.Via, error) {
+	if session.Unattributed {
 		return review.ViaUnattributed, nil
 	}
-	if !resp.session.Blind {
+	if !session.Blind {
 		return "", nil
 	}
-	answered, err := resp.answered()
-	if err != nil || !answered[c.Question()] {
+	answered, err := t.answered(session.ID, at)
+	if err != nil || !slices.ContainsFunc(questions, func(q review.Question) bool { return answered[q] }) {
 		return "", err
 	}
 	return review.ViaSecondAnswer, nil
@@ -162,33 +164,43 @@ func (t *tx) discount(id review.ClaimID, confirmation, decision review.Seq) erro
 	return t.recount(id, review.Event{Kind: review.EventRecounted})
 }
 
-// carryOver gives another wording a claim's confirmations and premises. A
-// confirmation becomes an echo if its session knew that wording.
-func (t *tx) carryOver(from *review.Claim, to review.ClaimID, decision review.Seq) error {
-	into, err := t.Claim(to)
+// carryOver gives a rewording its claim's confirmations and premises.
+func (t *tx) carryOver(from, to *review.Claim, decision review.Seq) error {
+	if err := t.carryConfirmations(from, to, decision); err != nil {
+		return err
+	}
+	return t.Exec(`INSERT INTO premises SELECT premise_id, CAST(? AS TEXT) FROM premises WHERE claim_id = ? AND premise_id <> ? ON CONFLICT DO NOTHING`, to.ID, from.ID, to.ID)
+}
+
+// carryConfirmations copies confirmations to another wording, and marks them with
+// by. One becomes an echo if its session knew that wording.
+func (t *tx) carryConfirmations(from, to *review.Claim, by review.Seq) error {
+	err := t.Exec(`INSERT INTO confirmations SELECT CAST(? AS TEXT), session_id, refuted, seq, at, token_id, independent, discounted_by, CAST(? AS BIGINT), path, evidence
+		FROM confirmations WHERE claim_id = ? AND NOT refuted AND session_id <> ? ON CONFLICT DO NOTHING`, to.ID, by, from.ID, to.Session)
+	if err != nil || to.Family == from.Family {
+		return err
+	}
+	carried, err := t.ConfirmationsWhere(`f.claim_id = ? AND f.independent AND f.carried_by = ?`, to.ID, by)
 	if err != nil {
 		return err
 	}
-	err = t.ExecAll(
-		db.Stmt(`INSERT INTO confirmations SELECT CAST(? AS TEXT), session_id, refuted, seq, at, token_id, independent, discounted_by, CAST(? AS BIGINT), path, evidence
-			FROM confirmations WHERE claim_id = ? AND NOT refuted AND session_id <> ? ON CONFLICT DO NOTHING`, db.Args{to, decision, from.ID, into.Session}),
-		db.Stmt(`INSERT INTO premises SELECT premise_id, CAST(? AS TEXT) FROM premises WHERE claim_id = ? AND premise_id <> ? ON CONFLICT DO NOTHING`, db.Args{to, from.ID, to}),
-	)
-	if err != nil || into.Family == from.Family {
-		return err
-	}
-	carried, err := t.ConfirmationsWhere(`f.claim_id = ? AND f.independent AND f.carried_by = ?`, to, decision)
-	if err != nil {
-		return err
-	}
-	for _, f := range carried {
-		path, err := lineage.Exposure(t.Tx, review.Moment{Session: f.Session, Seq: f.Seq}, into)
+	return t.findEchoes(to, carried)
+}
+
+// findEchoes settles some independent confirmations again, against the claim's family as it now is.
+func (t *tx) findEchoes(c *review.Claim, confirmations []review.Confirmation) error {
+	for _, f := range confirmations {
+		path, err := lineage.Exposure(t.Tx, review.Moment{Session: f.Session, Seq: f.Seq}, c)
 		if err == nil && path != nil {
-			err = t.Exec(`UPDATE confirmations SET independent = FALSE, path = ? WHERE claim_id = ? AND seq = ?`, db.JSON(path), to, f.Seq)
+			err = t.markEcho(f, path)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *tx) markEcho(f review.Confirmation, path []review.Step) error {
+	return t.Exec(`UPDATE confirmations SET independent = FALSE, path = ? WHERE claim_id = ? AND seq = ?`, db.JSON(path), f.Claim, f.Seq)
 }

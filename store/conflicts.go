@@ -17,7 +17,7 @@ func (t *tx) recheck(id review.ClaimID) error {
 	if err != nil || !c.State.Live() {
 		return err
 	}
-	near, err := t.neighbours(c, t.Dir.PartitionsAround(c, review.ClassLive, review.ClassSought), c.Roams())
+	near, err := t.neighbours(c, t.Dir.PartitionsAround(c, review.ClassLive, review.ClassSought), c.Roams(), nil)
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (t *tx) recheck(id review.ClaimID) error {
 		case !t.Dir.StateAt(n.Claim, t.Now).Live() || !t.Dir.Overlap(c, n.Claim):
 		case review.Contradicts(c, n):
 			contradictions = append(contradictions, review.NewContradiction(c, n))
-		case n.Relation == match.Same && t.Dir.Absorbs(c, n.Claim):
+		case n.Relation == match.Same && t.Dir.Absorbs(c, n.Claim) && !review.Parted(c, n.Claim):
 			if err := t.proposeMerge(n.ID, c.ID); err != nil {
 				return err
 			}
@@ -94,10 +94,10 @@ func (t *tx) openConflict(id review.ClaimID, contradiction review.Contradiction)
 		x.ID, x.Definite, x.Quiet, x.OpenedAt = db.NewID[review.ConflictID]("x"), contradiction.Definite, contradiction.Quiet, t.Now
 		err = t.Exec(`INSERT INTO conflicts (`+claims.ConflictColumns+`, seq, decision, token_id, repo_id) VALUES (?, ?, ?, ?, ?, ?, '', 0, 0, ?, 0, ?, ?)`,
 			x.ID, x.A, x.B, x.Definite, x.Quiet, x.OpenedAt, t.Next(), token, c.Repo)
-	case x.Resolution != "" || x.Quiet != contradiction.Quiet:
-		x.Quiet = contradiction.Quiet
-		err = t.Exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ?, token_id = ?, repo_id = ? WHERE id = ?`,
-			x.Quiet, token, c.Repo, x.ID)
+	case x.Resolution != "" || x.Quiet != contradiction.Quiet || contradiction.Definite && !x.Definite:
+		x.Quiet, x.Definite = contradiction.Quiet, x.Definite || contradiction.Definite
+		err = t.Exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ?, definite = ?, token_id = ?, repo_id = ? WHERE id = ?`,
+			x.Quiet, x.Definite, token, c.Repo, x.ID)
 	}
 	if err != nil {
 		return nil, err
@@ -177,7 +177,7 @@ func (t *tx) reopenConflicts(ended *review.Claim) error {
 		}
 	}
 	successor, err := t.LastSuccessor(ended)
-	if err != nil || successor == nil {
+	if err != nil || successor == nil || ended.Folded() {
 		return err
 	}
 	// Claims that say the same, as after an undone merge, are no rivals.

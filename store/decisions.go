@@ -5,7 +5,6 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
-	"hearsay/store/internal/db"
 	"hearsay/store/notify"
 )
 
@@ -72,10 +71,15 @@ func (t *tx) decide(p *review.Person, id review.ClaimID, v review.DecisionInput)
 	}
 	event := review.Event{Kind: review.EventKind(v.Action), Actor: p.ID, Decision: t.Next(), Note: v.Reason}
 	var out Decided
-	if v.Action == review.ActionUndo {
+	switch {
+	case v.Action == review.ActionUndo:
 		err = t.undo(p, c, event)
-	} else {
-		out.Next, err = t.applyDecision(p, id, v, event)
+	case v.Action.Relates():
+		err = t.relate(p, id, v, event)
+	default:
+		if out.Next, err = t.applyDecision(p, id, v, event); err == nil && v.Action == review.ActionRevoke {
+			err = t.revokeParaphrases(p, v, out.Next, event)
+		}
 	}
 	if err != nil {
 		return Decided{}, err
@@ -99,8 +103,6 @@ func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.Decisio
 		return result.Next.ID, err
 	case v.Action == review.ActionReinstate:
 		return "", t.reinstate(p, c, result.Standing, v.KeepCorrection, event)
-	case v.Action == review.ActionMerge:
-		return "", t.merge(p, c, result.Standing, event)
 	}
 	if err := t.change(c, result.Standing, event); err != nil {
 		return "", err
@@ -145,7 +147,7 @@ func (t *tx) addSuccessor(c *review.Claim, result review.DecisionResult, event r
 		return err
 	}
 	if reworded && !next.Reverses(c) {
-		if err := t.carryOver(c, next.ID, event.Decision); err != nil {
+		if err := t.carryOver(c, next, event.Decision); err != nil {
 			return err
 		}
 	}
@@ -177,36 +179,4 @@ func (t *tx) inheritConflicts(old *review.Claim, successor review.ClaimID) error
 		}
 	}
 	return nil
-}
-
-// merge is a supersession that keeps the confirmations. The two then count as
-// one claim in lineage.
-func (t *tx) merge(p *review.Person, c *review.Claim, next review.Standing, event review.Event) error {
-	into, err := t.Readable(p.ID, next.Successor)
-	if err != nil {
-		return err
-	}
-	if !t.Dir.StateAt(into, t.Now).Live() {
-		return review.BadField("action", "The claim to merge into is no longer live.").Try("Keep this one instead.")
-	}
-	if err := t.carryOver(c, into.ID, event.Decision); err != nil {
-		return err
-	}
-	err = t.EachClaim(`SELECT id FROM claims WHERE family_id = ? AND id <> ?`, db.Args{c.Family, c.ID}, func(related *review.Claim) error {
-		joined := *related
-		joined.Family = into.Family
-		return t.Save(related, &joined, review.Event{Kind: review.EventMerged, Other: into.ID})
-	})
-	if err != nil {
-		return err
-	}
-	if c, err = t.Claim(c.ID); err != nil {
-		return err
-	}
-	merged := *c
-	merged.Standing, merged.Family, event.Other = next, into.Family, into.ID
-	if err := t.replace(c, &merged, event); err != nil {
-		return err
-	}
-	return t.recount(into.ID, review.Event{Kind: review.EventMerged, Other: c.ID, Actor: p.ID})
 }

@@ -33,12 +33,7 @@ func (s *Store) Erase(ctx context.Context, by review.Actor, id review.ClaimID, w
 		if err != nil {
 			return err
 		}
-		return t.EachClaim(`SELECT id FROM claims WHERE family_id = ? AND NOT erased`, db.Args{c.Family}, func(related *review.Claim) error {
-			if err := left.add(t, related); err != nil {
-				return err
-			}
-			return t.erase(by, related)
-		})
+		return t.eraseWordings(by, c, &left)
 	})
 	if err != nil {
 		return err
@@ -47,8 +42,42 @@ func (s *Store) Erase(ctx context.Context, by review.Actor, id review.ClaimID, w
 	if err := s.eraseElsewhere(context.WithoutCancel(ctx), by, left, secrets); err != nil {
 		return err
 	}
+	// The directory holds paired subjects.
+	if err := s.write(context.WithoutCancel(ctx), func(t *tx) error { return t.ReloadDirectory() }); err != nil {
+		return err
+	}
 	s.data.Forget()
 	return s.data.Scrub(context.WithoutCancel(ctx))
+}
+
+// eraseWordings erases a claim's whole family. A folded claim is someone else's
+// words for the lesson, so it goes without the claim that it was folded into.
+func (t *tx) eraseWordings(by review.Actor, c *review.Claim, left *leftovers) error {
+	ids, err := db.Column[review.ClaimID](t, `SELECT id FROM claims WHERE family_id = ?`, c.Family)
+	if err == nil && c.Folded() {
+		var own []*review.Claim
+		own, err = t.earlierWordings(c.ID)
+		ids = claims.IDs(own)
+	}
+	if err != nil {
+		return err
+	}
+	err = t.EachClaim(`SELECT id FROM claims WHERE id IN (?) AND NOT erased`, db.Args{ids}, func(wording *review.Claim) error {
+		if err := left.add(t, wording); err != nil {
+			return err
+		}
+		return t.erase(by, wording)
+	})
+	if err != nil || !c.Folded() {
+		return err
+	}
+	return t.eachSuccessor(c, func(into *review.Claim) error {
+		err := t.Exec(`UPDATE confirmations SET evidence = '' WHERE claim_id = ? AND (seq = ? OR seq IN (SELECT seq FROM confirmations WHERE claim_id = ?))`, into.ID, c.Seq, c.ID)
+		if err != nil {
+			return err
+		}
+		return t.borrowCues(into.ID)
+	})
 }
 
 // leftovers is what erased claims held that other rows may repeat.

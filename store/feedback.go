@@ -33,6 +33,9 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 		if !resp.t.Dir.MayName(resp.reader, c, resp.history[c.ID]) {
 			return Written{}, review.NoSuchClaim(f.Claim)
 		}
+		if c, err = resp.t.Unfolded(c); err != nil {
+			return Written{}, err
+		}
 		if f.Signal == review.SignalConfirm {
 			return resp.confirmByID(c, f.Evidence)
 		}

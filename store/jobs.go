@@ -43,14 +43,7 @@ func (s *Store) FinishJob(ctx context.Context, lease JobLease) error {
 	})
 }
 
-func (t *tx) progress(name string) (seq review.Seq, err error) {
-	_, err = t.One(`SELECT progress FROM jobs WHERE name = ?`, db.Args{name}, &seq)
-	return seq, err
-}
 
-func (t *tx) setProgress(name string, seq review.Seq) error {
-	return t.Exec(`INSERT INTO jobs (name, progress) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET progress = excluded.progress`, name, seq)
-}
 
 // interruptedAfter is how long an import or a bulk decision is left to the server that began it.
 const interruptedAfter = 30 * time.Second

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"hearsay/review"
@@ -19,9 +20,9 @@ const (
 
 // proposal is what a write found before its transaction. The zero proposal found nothing and is never current.
 type proposal struct {
-	relations map[review.ClaimID]match.Relation
-	ids       []review.ClaimID
-	repo      review.RepoID
+	near map[review.ClaimID]review.Neighbour
+	ids  []review.ClaimID
+	repo review.RepoID
 	// It holds for the directory and the claims as of these events.
 	directorySeq, claimsSeq review.Seq
 }
@@ -38,9 +39,9 @@ func (s *Store) propose(ctx context.Context, call Call, draft *review.Draft) (pr
 			return p, nil //nolint:nilerr // The transaction refuses it, with the repository that it really has.
 		}
 		near, err := t.neighboursOfWrite(author, c)
-		p.relations, p.directorySeq, p.claimsSeq = map[review.ClaimID]match.Relation{}, t.DirectorySeq, t.ClaimsSeq
+		p.near, p.directorySeq, p.claimsSeq = map[review.ClaimID]review.Neighbour{}, t.DirectorySeq, t.ClaimsSeq
 		for _, n := range near {
-			p.ids, p.relations[n.ID] = append(p.ids, n.ID), n.Relation
+			p.ids, p.near[n.ID] = append(p.ids, n.ID), n
 		}
 		return p, err
 	})
@@ -49,7 +50,7 @@ func (s *Store) propose(ctx context.Context, call Call, draft *review.Draft) (pr
 // currentNeighbours brings a proposal up to date by comparing only what has
 // changed since, which is how two racing contradictions meet.
 func (t *tx) currentNeighbours(author *review.Person, c *review.Claim, p proposal) ([]review.Neighbour, error) {
-	if p.relations == nil || p.directorySeq != t.DirectorySeq || p.repo != c.Repo {
+	if p.near == nil || p.directorySeq != t.DirectorySeq || p.repo != c.Repo {
 		return t.neighboursOfWrite(author, c)
 	}
 	var newer []review.ClaimID
@@ -66,7 +67,17 @@ func (t *tx) currentNeighbours(author *review.Person, c *review.Claim, p proposa
 	others = slices.DeleteFunc(others, func(other *review.Claim) bool {
 		return other.Repo != c.Repo && !other.Roams() && !c.Roams() && !slices.Contains(p.ids, other.ID)
 	})
-	return t.compare(c, others, p.relations), err
+	var likeness map[review.ClaimID]float64
+	if err == nil && len(newer) > 0 {
+		likeness, err = t.Likeness(c, t.audiencesOf(author, c), newer)
+	}
+	return t.compare(c, others, p.near, likeness), err
+}
+
+func (t *tx) audiencesOf(author *review.Person, c *review.Claim) func(...review.StateClass) []search.Partition {
+	return func(classes ...review.StateClass) []search.Partition {
+		return t.Dir.PartitionsOf(author, c.Repo, classes...)
+	}
 }
 
 // neighboursOfWrite searches the audiences of the writer, and the refuted claims
@@ -77,12 +88,17 @@ func (t *tx) neighboursOfWrite(author *review.Person, c *review.Claim) ([]review
 		around = review.StateClasses
 	}
 	partitions := slices.Concat(t.Dir.PartitionsOf(author, c.Repo, review.StateClasses...), t.Dir.PartitionsAround(c.AsRequested(), around...))
-	return t.neighbours(c, slices.Compact(slices.Sorted(slices.Values(partitions))), c.MatchScope() == review.ScopeTeam)
+	likeness, err := t.Likeness(c, t.audiencesOf(author, c), nil)
+	if err != nil {
+		return nil, err
+	}
+	return t.neighbours(c, slices.Compact(slices.Sorted(slices.Values(partitions))), c.MatchScope() == review.ScopeTeam, likeness)
 }
 
 // neighbours compares a claim with the most alike on some partitions, and with
-// those of the same subject and property, however they are worded.
-func (t *tx) neighbours(c *review.Claim, partitions []search.Partition, everywhere bool) ([]review.Neighbour, error) {
+// those of the same subject and property, however they are worded, and with
+// those that likeness names.
+func (t *tx) neighbours(c *review.Claim, partitions []search.Partition, everywhere bool, likeness map[review.ClaimID]float64) ([]review.Neighbour, error) {
 	ids, err := t.Similar(c.Text, partitions, neighbourCount)
 	if s := c.Statement(); err == nil && s.Subject != "" && s.Property != "" {
 		var alike []review.ClaimID
@@ -92,19 +108,20 @@ func (t *tx) neighbours(c *review.Claim, partitions []search.Partition, everywhe
 	if err != nil {
 		return nil, err
 	}
-	others, err := t.ClaimList(append(ids, c.Supersedes))
-	return t.compare(c, others, nil), err
+	others, err := t.ClaimList(slices.Concat(ids, []review.ClaimID{c.Supersedes}, slices.Sorted(maps.Keys(likeness))))
+	return t.compare(c, others, nil, likeness), err
 }
 
-// compare keeps the claims that have some relation to c, which for some is known already.
-func (t *tx) compare(c *review.Claim, others []*review.Claim, known map[review.ClaimID]match.Relation) (near []review.Neighbour) {
+// compare keeps the claims that have some relation or likeness to c, which for some is known already.
+func (t *tx) compare(c *review.Claim, others []*review.Claim, known map[review.ClaimID]review.Neighbour, likeness map[review.ClaimID]float64) (near []review.Neighbour) {
 	for _, other := range others {
-		relation, found := known[other.ID]
+		n, found := known[other.ID]
 		if !found {
-			relation = t.Relation(c, other)
+			n = t.Neighbour(c, other)
 		}
-		if other.ID != c.ID && (relation != match.Unrelated || other.ID == c.Supersedes) {
-			near = append(near, review.Neighbour{Claim: other, Relation: relation})
+		n.Claim, n.Likeness = other, max(n.Likeness, likeness[other.ID])
+		if other.ID != c.ID && (n.Relation != match.Unrelated || n.Likeness > 0 || other.ID == c.Supersedes) {
+			near = append(near, n)
 		}
 	}
 	return near
@@ -114,8 +131,8 @@ func (t *tx) compare(c *review.Claim, others []*review.Claim, known map[review.C
 // promoted or have its value, and of the others the newest.
 func (t *tx) sameProperty(c *review.Claim, everywhere bool) ([]review.ClaimID, error) {
 	const others = 100
-	const rows = `SELECT id FROM claims WHERE subject_key = ? AND property_key = ? AND (repo_id = ? OR roams OR ?) AND `
-	key := db.Args{match.Key(c.Subject), match.Key(c.Property), c.Repo, everywhere}
+	const rows = `SELECT id FROM claims WHERE subject_key IN (?) AND property_key = ? AND (repo_id = ? OR roams OR ?) AND `
+	key := db.Args{t.Dir.SubjectKeys(c.Team, match.Key(c.Subject)), match.Key(c.Property), c.Repo, everywhere}
 	return db.Column[review.ClaimID](t, rows+`(state IN ('approved', 'corroborated') OR state <> 'superseded' AND lower(replace(value, ' ', '')) = lower(replace(?, ' ', '')))
 		UNION ALL SELECT id FROM (`+rows+`state <> 'superseded' ORDER BY repo_id <> ?, state <> 'candidate', seq DESC LIMIT ?) AS newest`,
 		slices.Concat(key, db.Args{c.Value}, key, db.Args{c.Repo, others})...)

@@ -30,7 +30,7 @@ func (resp *response) premises(c *review.Claim) (live []review.ClaimID, changed 
 			return nil, nil, err
 		case resp.t.Dir.PremiseChanged(p, resp.t.Now):
 			changed = append(changed, p)
-		case resp.t.Dir.StateAt(claim, resp.t.Now).Live():
+		case resp.t.Dir.StateAt(p.Claim, resp.t.Now).Live():
 			live = append(live, p.ID)
 		}
 	}
@@ -103,6 +103,12 @@ func (resp *response) undeclaredPremises(c *review.Claim) ([]*review.Claim, erro
 
 // loadPremise finds what has become of a claim, and what the session knows of that.
 func (resp *response) loadPremise(c *review.Claim, declared bool) (p review.Premise, err error) {
+	if c, err = resp.t.Unfolded(c); err == nil {
+		err = resp.loadHistory(c)
+	}
+	if err != nil {
+		return p, err
+	}
 	p = review.Premise{Claim: c, Declared: declared}
 	live := resp.t.Dir.StateAt(c, resp.t.Now).Live()
 	if live {

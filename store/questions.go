@@ -27,7 +27,7 @@ func (s *Store) Questions(ctx context.Context, call Call) ([]review.Question, er
 		if err != nil {
 			return nil, err
 		}
-		done, err := resp.answered()
+		done, err := resp.t.answered(resp.session.ID, resp.t.Seq)
 		if err != nil {
 			return nil, err
 		}
@@ -75,16 +75,16 @@ func (resp *response) askable() ([]*review.Claim, error) {
 }
 
 // answered lists the questions that the witness has written an answer to.
-func (resp *response) answered() (map[review.Question]bool, error) {
-	witness, err := resp.t.blindRelatives(resp.session.ID)
+func (t *tx) answered(session review.SessionID, before review.Seq) (map[review.Question]bool, error) {
+	witness, err := t.blindRelatives(session)
 	if err != nil {
 		return nil, err
 	}
 	answered := map[review.Question]bool{}
 	var q review.Question
-	err = resp.t.Each(`SELECT subject_key, property_key FROM claims WHERE session_id IN (?)
-		UNION SELECT subject_key, property_key FROM claims WHERE id IN (SELECT claim_id FROM confirmations WHERE session_id IN (?))`,
-		db.Args{witness, witness}, func() {
+	err = t.Each(`SELECT subject_key, property_key FROM claims WHERE session_id IN (?) AND seq < ?
+		UNION SELECT subject_key, property_key FROM claims WHERE id IN (SELECT claim_id FROM confirmations WHERE session_id IN (?) AND seq < ?)`,
+		db.Args{witness, before, witness, before}, func() {
 			if q.Subject != "" && q.Property != "" {
 				answered[q] = true
 			}

@@ -102,6 +102,8 @@ type response struct {
 	reports   map[review.ClaimID]review.Report
 	// printed holds the live claims that the response's text already has.
 	printed []review.ClaimID
+	// offered holds the claims that are shown only to be compared.
+	offered []review.ClaimID
 }
 
 type delivery struct {

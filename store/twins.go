@@ -10,7 +10,7 @@ import (
 
 // twinsOf lists the claims on some classes that say what c says, wherever it reaches or asks to.
 func (t *tx) twinsOf(c *review.Claim, classes ...review.StateClass) ([]review.Neighbour, error) {
-	near, err := t.neighbours(c, t.Dir.PartitionsAround(c.AsRequested(), classes...), c.Roams())
+	near, err := t.neighbours(c, t.Dir.PartitionsAround(c.AsRequested(), classes...), c.Roams(), nil)
 	return slices.DeleteFunc(near, func(n review.Neighbour) bool { return n.Relation != match.Same || n.Erased }), err
 }
 

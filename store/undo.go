@@ -105,7 +105,10 @@ func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event)
 		if err = t.Exec(`UPDATE confirmations SET discounted_by = 0 WHERE claim_id = ? AND discounted_by = ?`, e.Claim, decision); err == nil {
 			err = t.recount(e.Claim, review.Event{Kind: review.EventRecounted})
 		}
+	case review.EventKind(review.ActionPair):
+		err = t.unpair(e)
 	case review.EventKind(review.ActionMerge):
+		// Schema 1 stored a merge without a fold, and marked what it carried with the decision.
 		if err = t.Exec(`DELETE FROM confirmations WHERE claim_id = ? AND carried_by = ?`, e.Other, decision); err == nil {
 			err = t.recount(e.Other, review.Event{Kind: review.EventRecounted})
 		}

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 
 	"hearsay/review"
 	"hearsay/review/brief"
@@ -15,6 +15,8 @@ type Write struct {
 	Call
 	Draft          review.Draft
 	IdempotencyKey string
+	// Compare asks for the related claims, if the write makes a new one.
+	Compare bool
 }
 
 // Receipt is what a write did, in ids alone.
@@ -24,6 +26,7 @@ type Receipt struct {
 	Independent bool             `json:"independent,omitempty"`
 	Conflicts   []review.Dispute `json:"conflicts,omitempty"`
 	Superseded  []review.ClaimID `json:"superseded,omitempty"`
+	Related     []review.ClaimID `json:"related,omitempty"`
 }
 
 // Written is the answer to a write or to feedback.
@@ -31,6 +34,8 @@ type Written struct {
 	Answer
 	Receipt
 	Claim Shown
+	// Offered holds the related claims that the writer is asked about.
+	Offered []Shown
 	// Reason is why the claim was refuted, if the session may know.
 	Reason string
 	// Stale is set, and nothing was written, if a premise had changed.
@@ -58,7 +63,7 @@ func (s *Store) Write(ctx context.Context, w Write) (Written, error) {
 		}
 		if !retried {
 			var changed []review.Premise
-			if receipt, changed, err = resp.write(&w.Draft, found); len(changed) > 0 {
+			if receipt, changed, err = resp.write(&w.Draft, found, w.Compare); len(changed) > 0 {
 				return resp.refuse(changed)
 			}
 			if err == nil {
@@ -115,7 +120,7 @@ func (resp *response) newClaim(draft *review.Draft) (*review.Claim, error) {
 }
 
 // write stores a draft, unless it returns premises that have changed.
-func (resp *response) write(draft *review.Draft, found proposal) (receipt Receipt, changed []review.Premise, err error) {
+func (resp *response) write(draft *review.Draft, found proposal, compare bool) (receipt Receipt, changed []review.Premise, err error) {
 	c, err := resp.newClaim(draft)
 	if err == nil && resp.session.Lasting() && !resp.newcomer {
 		err = resp.t.inherit(resp.session, nil)
@@ -140,9 +145,15 @@ func (resp *response) write(draft *review.Draft, found proposal) (receipt Receip
 		for _, refuted := range resp.untoldRetractions() {
 			c.Raise(review.Flag{Name: review.Suspect, Cause: refuted})
 		}
-		receipt, err = resp.t.add(c, plan, premises)
+		if receipt, err = resp.t.add(c, plan, premises); err == nil && compare {
+			receipt.Related, err = resp.offer(c.ID, plan.Related)
+		}
 	}
 	return receipt, nil, err
+}
+
+func (resp *response) writer() review.Writer {
+	return review.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: resp.session.Unattributed, Given: map[review.ClaimID]bool{}}
 }
 
 func (resp *response) plan(c *review.Claim, found proposal) (review.Plan, error) {
@@ -150,9 +161,9 @@ func (resp *response) plan(c *review.Claim, found proposal) (review.Plan, error)
 	if err != nil {
 		return review.Plan{}, err
 	}
-	w := review.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: resp.session.Unattributed, Given: map[review.ClaimID]bool{}}
+	w := resp.writer()
 	for _, n := range near {
-		if n.State == review.Candidate && (n.Author == w.Person.ID || n.Kind == review.Status) {
+		if n.State == review.Candidate && (n.Differs() || n.ID == c.Supersedes) && (n.Author == w.Person.ID || n.Kind == review.Status) {
 			if err := resp.loadHistory(n.Claim); err != nil {
 				return review.Plan{}, err
 			}
@@ -165,13 +176,23 @@ func (resp *response) plan(c *review.Claim, found proposal) (review.Plan, error)
 // latestNeighbours puts each neighbour's latest wording in its place, unless that says otherwise.
 func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found proposal) ([]review.Neighbour, error) {
 	near, err := t.currentNeighbours(author, c, found)
-	for i := 0; err == nil && i < len(near); i++ {
-		var latest *review.Claim
-		if latest, err = t.LatestWording(near[i].Claim); err == nil && latest != near[i].Claim && !latest.Reverses(near[i].Claim) {
+	if err != nil {
+		return nil, err
+	}
+	for i, n := range near {
+		latest, err := t.LatestWording(n.Claim)
+		switch {
+		case err != nil:
+			return nil, err
+		case n.Folded() && n.ID == c.Supersedes && t.Dir.Matchable(author, c, latest):
+			near[i], c.Supersedes = t.Neighbour(c, latest), latest.ID
+		case n.Fold.ByWriter && n.Author != author.ID && !latest.State.Refuted():
+			// One agent's verdict must not turn another's claim into a confirmation of something else.
+		case latest != n.Claim && (n.Folded() && !t.Neighbour(n.Claim, latest).Differs() || !latest.Reverses(n.Claim)):
 			near[i].Claim = latest
 		}
 	}
-	return near, err
+	return near, nil
 }
 
 // add stores a new claim, replacing and pairing what the plan says.
@@ -185,8 +206,16 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 	for _, refuted := range plan.Refuted {
 		c.Standing = t.Dir.KeepOut(c, refuted)
 	}
-	event := review.Event{Kind: review.EventWritten, Actor: c.Author, Session: c.Session}
-	if err := t.Create(c, event); err != nil {
+	if plan.WaitsFor != nil {
+		c.WaitFor(plan.WaitsFor.ID)
+	}
+	if like := plan.Cluster; like != nil {
+		c.Cluster = cmp.Or(like.Cluster, like.ID)
+		if err := t.amend(like.ID, review.Event{Kind: review.EventRelated}, func(s *review.Standing) { s.Cluster = c.Cluster }); err != nil {
+			return Receipt{}, err
+		}
+	}
+	if err := t.Create(c, review.Event{Kind: review.EventWritten, Actor: c.Author, Session: c.Session}); err != nil {
 		return Receipt{}, err
 	}
 	var rows []db.Args
@@ -200,18 +229,29 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 	}
 
 	receipt := Receipt{Outcome: review.OutcomeCreated, ID: c.ID}
-	event.Kind, event.Other = review.EventSuperseded, c.ID
-	for _, old := range plan.Replaces {
-		if err := t.amend(old.ID, event, func(s *review.Standing) { s.End(review.Superseded, c.ID) }); err != nil {
-			return Receipt{}, err
-		}
-		receipt.Outcome, receipt.Superseded = review.OutcomeSuperseded, append(receipt.Superseded, old.ID)
-	}
 	var err error
+	if receipt.Superseded, err = t.supersede(c, plan.Replaces); err != nil {
+		return Receipt{}, err
+	}
+	if len(receipt.Superseded) > 0 {
+		receipt.Outcome = review.OutcomeSuperseded
+	}
 	if receipt.Conflicts, err = t.contest(c, plan); len(receipt.Conflicts) > 0 {
 		receipt.Outcome = review.OutcomeConflict
 	}
 	return receipt, err
+}
+
+// supersede ends the claims that c replaces.
+func (t *tx) supersede(c *review.Claim, replaced []review.Neighbour) (ids []review.ClaimID, err error) {
+	event := review.Event{Kind: review.EventSuperseded, Actor: c.Author, Session: c.Session, Other: c.ID}
+	for _, old := range replaced {
+		if err := t.amend(old.ID, event, func(s *review.Standing) { s.End(review.Superseded, c.ID) }); err != nil {
+			return nil, err
+		}
+		ids = append(ids, old.ID)
+	}
+	return ids, nil
 }
 
 // contest opens a new claim's conflicts, its own and those that it inherits,
@@ -225,7 +265,12 @@ func (t *tx) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error
 			return nil, err
 		}
 	}
-	c, err := t.Claim(c.ID)
+	return t.knownDisputes(c.ID)
+}
+
+// knownDisputes lists the open conflicts of a claim that its writer may know of.
+func (t *tx) knownDisputes(id review.ClaimID) ([]review.Dispute, error) {
+	c, err := t.Claim(id)
 	if err != nil {
 		return nil, err
 	}
@@ -250,7 +295,7 @@ func (resp *response) written(receipt Receipt) (Written, error) {
 		return Written{}, err
 	}
 	out := Written{Receipt: receipt, Claim: Shown{ID: c.ID}}
-	words := brief.Receipt{Outcome: receipt.Outcome, ID: c.ID, Scope: c.Scope, Independent: receipt.Independent, Superseded: receipt.Superseded}
+	words := brief.Receipt{Outcome: receipt.Outcome, ID: c.ID, Scope: c.Scope, Independent: receipt.Independent, Superseded: receipt.Superseded, Waits: c.Asked(review.AskLike)}
 	for _, d := range receipt.Conflicts {
 		words.Rivals = append(words.Rivals, d.Rival)
 	}
@@ -273,40 +318,10 @@ func (resp *response) written(receipt Receipt) (Written, error) {
 			out.Reason, text = a.Reason, text+a.text
 		}
 	}
-	out.Answer, err = resp.answer(text)
+	var question string
+	if out.Offered, question, err = resp.showOffers(c.ID, receipt.Related); err != nil {
+		return Written{}, err
+	}
+	out.Answer, err = resp.answer(text + question)
 	return out, err
-}
-
-// attempt identifies a write that may be retried. It holds no text.
-type attempt struct{ key, body string }
-
-func attemptOf(w Write) (attempt, error) {
-	if w.IdempotencyKey == "" {
-		return attempt{}, nil
-	}
-	body, err := json.Marshal(struct {
-		Repo  string
-		Draft review.Draft
-	}{w.Repo, w.Draft})
-	return attempt{key: db.HashOf(w.IdempotencyKey), body: db.HashOf(string(body))}, err
-}
-
-func (resp *response) findAttempt(a attempt) (receipt Receipt, found bool, err error) {
-	if a.key == "" {
-		return receipt, false, nil
-	}
-	var body string
-	found, err = resp.t.One(`SELECT body_hash, receipt FROM idempotency WHERE session_id = ? AND key_hash = ?`, db.Args{resp.session.ID, a.key}, &body, db.JSON(&receipt))
-	if err == nil && found && body != a.body {
-		err = review.BadField("Idempotency-Key", "This Idempotency-Key was used with another body.").Try("Use a new key for a new claim.")
-	}
-	return receipt, found, err
-}
-
-func (resp *response) saveAttempt(a attempt, receipt Receipt) error {
-	if a.key == "" {
-		return nil
-	}
-	return resp.t.Exec(`INSERT INTO idempotency (session_id, key_hash, body_hash, receipt, at) VALUES (?, ?, ?, ?, ?)`,
-		resp.session.ID, a.key, a.body, db.JSON(receipt), resp.t.Now)
 }

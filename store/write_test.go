@@ -379,7 +379,7 @@ func TestAMergeKeepsTheConfirmations(t *testing.T) {
 	equal(t, "proposed, not merged", w.Claim(twin).MergeTarget(), wide)
 
 	w.Owner.Do(review.ActionMerge, twin)
-	equal(t, "merged", []any{w.Claim(twin).State, w.Claim(wide).Independent}, []any{review.Superseded, 1})
+	equal(t, "its writer and its witness count", []any{w.Claim(twin).State, w.Claim(wide).Independent}, []any{review.Superseded, 2})
 	w.Owner.Do(review.ActionUndo, twin)
 	equal(t, "undone", []any{w.Claim(twin).State, w.Claim(wide).Independent, len(w.Claim(twin).Disputes)}, []any{review.Candidate, 0, 0})
 }

@@ -12,12 +12,13 @@ import (
 )
 
 type rememberFlags struct {
-	claim    wire.ClaimBody
-	evidence review.Evidence
-	anchors  []string
-	checks   []string
-	basedOn  []string
-	json     bool
+	claim     wire.ClaimBody
+	evidence  review.Evidence
+	anchors   []string
+	checks    []string
+	basedOn   []string
+	json      bool
+	noCompare bool
 }
 
 func rememberCommand() *cobra.Command {
@@ -47,6 +48,7 @@ func rememberCommand() *cobra.Command {
 	flags.StringArrayVar(&f.checks, "check", nil, `a test for CI: "exists GLOB", "absent GLOB", "contains GLOB PATTERN" or "lacks GLOB PATTERN" (repeatable)`)
 	flags.StringVar(&f.evidence.Command, "command", "", "evidence: the command that you ran")
 	flags.StringVar(&f.evidence.Output, "printed", "", "evidence: what it printed")
+	flags.BoolVar(&f.noCompare, "no-compare", false, "do not ask how it stands to claims that are like it")
 	flags.BoolVar(&f.json, "json", false, "print the server's answer as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.claim.Text = strings.Join(args, " ")
@@ -62,6 +64,9 @@ func (f *rememberFlags) run(cmd *cobra.Command, options *client.Options) error {
 	}
 	if f.json {
 		return printJSON(cmd.OutOrStdout(), res)
+	}
+	if len(res.Related) > 0 {
+		return askVerdicts(cmd, options, res)
 	}
 	return printText(cmd.OutOrStdout(), res.Context, res.ReviewURL)
 }
@@ -93,7 +98,7 @@ func (f *rememberFlags) write(cmd *cobra.Command, options *client.Options) (res 
 		f.claim.Evidence = []review.Evidence{f.evidence}
 		link.MarkSeen(call.Session, f.claim.Evidence)
 	}
-	if res, err = link.Remember(cmd.Context(), wire.WriteRequest{Call: call, ClaimBody: f.claim}); err == nil {
+	if res, err = link.Remember(cmd.Context(), wire.WriteRequest{Call: call, ClaimBody: f.claim, Compare: !f.noCompare}); err == nil {
 		link.Shown(call, res.Notices)
 	}
 	return res, err

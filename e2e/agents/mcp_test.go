@@ -38,7 +38,7 @@ func TestTheMCPProjectsClientWorks(t *testing.T) {
 		cmd.Dir, cmd.Env = filepath.Dir(modules), []string{"URL=" + s.URL + "/mcp", "TOKEN=" + s.Agent(member).Token, "REPO=" + remote, "MODE=" + mode}
 		res := rig.Run(t, cmd)
 		for _, want := range []string{
-			version + " hearsay_feedback hearsay_questions hearsay_recall hearsay_remember", "Stored as candidate", "| Migrations run before the deploy",
+			version + " hearsay_compare hearsay_feedback hearsay_questions hearsay_recall hearsay_remember", "Stored as candidate", "| Migrations run before the deploy",
 		} {
 			if res.Code != 0 || !strings.Contains(res.Stdout, want) {
 				t.Errorf("%s: no %q in\n%s%s", mode, want, res.Stdout, res.Stderr)

@@ -13,11 +13,10 @@ import (
 )
 
 // lastJob is the one that the server runs last.
-const lastJob = "merges"
+const lastJob = "common-rules"
 
-// nightly times the first night on a store that has never had one, so that every
-// claim is new to the search for merges. Shorter policies make the log's first
-// week overdue for expiry and for dropping its queries.
+// nightly times the first night on a store that has never had one. Shorter
+// policies make the log's first week overdue for expiry and for dropping its queries.
 func (b *bench) nightly() error {
 	dir, err := os.MkdirTemp(b.work, "nightly-")
 	if err != nil {
@@ -45,7 +44,6 @@ func (b *bench) nightly() error {
 		b.atMost("  longest hold of the write lock, ms", held.Seconds()*1000, 100)
 		for _, work := range [][2]string{
 			{"claims expired", "SELECT count(*) FROM events WHERE kind = 'expired'"},
-			{"merges proposed", "SELECT count(*) FROM events WHERE kind = 'asked' AND other_id <> ''"},
 			{"queries dropped", "SELECT count(*) FROM responses WHERE channel = 'pull' AND query = ''"},
 		} {
 			var n float64

@@ -22,6 +22,7 @@ type suite struct {
 
 var suites = []suite{
 	{"matching", measureMatching},
+	{"compare", measureCompare},
 	{"queries", measureQueries},
 	{"prompts", measurePrompts},
 }

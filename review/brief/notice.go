@@ -113,6 +113,8 @@ type Receipt struct {
 	Independent bool
 	Rivals      []review.ClaimID
 	Superseded  []review.ClaimID
+	// Waits is set for a claim that is closely like a refuted or held one.
+	Waits bool
 }
 
 // String says the outcome in a sentence or two.
@@ -128,6 +130,9 @@ func (r Receipt) String() string {
 		return fmt.Sprintf("Already known as [%s]. This session may have learned it from that claim, so it counts as an echo.\n", r.ID)
 	}
 	text := fmt.Sprintf("Stored as candidate [%s].", r.ID)
+	if r.Waits {
+		text += " It is closely like a claim that was found wrong or is held."
+	}
 	if r.Scope == review.ScopeNone {
 		text += " Only your own sessions get it until it is reviewed."
 	}

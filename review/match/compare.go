@@ -12,7 +12,7 @@ type Relation int
 // The relations.
 const (
 	Unrelated Relation = iota
-	Alike              // close enough to propose a merge to a person
+	Alike              // worded nearly alike
 	Suspected          // matching wording with another value or polarity
 	Definite           // one subject and property with two values
 	Same               // one statement
@@ -29,6 +29,8 @@ func (r Relation) String() string {
 func Compare(a, b *Form) Relation {
 	sameSlot := agree(a.subject, b.subject) && agree(a.property, b.property)
 	switch {
+	case TwoSpellings(a, b):
+		return Suspected
 	case sameSlot && differ(a.value, b.value):
 		return Definite
 	case sameSlot && agree(a.value, b.value):

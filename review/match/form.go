@@ -12,11 +12,17 @@ import (
 )
 
 // A Statement is the part of a claim that is compared. Any field may be empty.
-type Statement struct{ Text, Subject, Property, Value string }
+type Statement struct {
+	Text, Subject, Property, Value string
+	// Status is set for the state of some work, where any other value is another state.
+	Status bool
+}
 
 // A Form is a parsed statement. It never changes, so it can be cached and shared.
 type Form struct {
 	subject, property, value string // keys
+	written                  string // the value
+	status                   bool
 	subjectTerms, valueTerms []words.Term
 	text                     uint64 // a hash of the text's key
 	order                    uint32 // a hash of the text as written
@@ -29,6 +35,10 @@ type Form struct {
 // Parse prepares a statement for Compare.
 func Parse(st Statement) *Form {
 	f := &Form{subject: Key(st.Subject), property: Key(st.Property), value: valueKey(st.Value), text: words.Hash(Compact(st.Text))}
+	if len(f.value) > 1 && f.value[0] == 'v' && isDigit(f.value[1]) {
+		f.value = f.value[1:]
+	}
+	f.written, f.status = st.Value, st.Status
 	f.order = crc32.ChecksumIEEE([]byte(st.Text))
 	f.subjectTerms, f.valueTerms = termsOf(st.Subject), termsOf(st.Value)
 

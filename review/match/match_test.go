@@ -296,22 +296,22 @@ func TestSubjectPropertyAndValue(t *testing.T) {
 		a, b Statement
 		want Relation
 	}{
-		"another value":              {Statement{"x", "build", "jdk", "17"}, Statement{"y", "Build ", "JDK", "21"}, Definite},
-		"another value, one text":    {Statement{"Use the pinned JDK", "build", "jdk", "17"}, Statement{"Use the pinned JDK", "build", "jdk", "21"}, Definite},
-		"one value, another text":    {Statement{"x", "build", "jdk  version", "30 s"}, Statement{"y", "BUILD", "JDK version", "30s"}, Same},
-		"another subject, one text":  {Statement{"It listens on port 80", "api", "port", "80"}, Statement{"It listens on port 80", "admin", "port", "80"}, Alike},
-		"another subject and value":  {Statement{"It listens on port 80", "api", "port", "80"}, Statement{"It listens on port 81", "admin", "port", "81"}, Alike},
-		"one fact, filed two ways":   {Statement{"The build needs JDK 17", "build", "jdk", "17"}, Statement{"The build needs JDK 21", "jdk", "version", "21"}, Suspected},
-		"fields on one side":         {Statement{"The build needs JDK 17", "build", "jdk", "17"}, Statement{Text: "The build needs JDK 17"}, Same},
-		"fields on one side, a swap": {Statement{"The build needs JDK 17", "build", "jdk", "17"}, Statement{Text: "The build needs JDK 21"}, Suspected},
+		"another value":              {filed("x", "build", "jdk", "17"), filed("y", "Build ", "JDK", "21"), Definite},
+		"another value, one text":    {filed("Use the pinned JDK", "build", "jdk", "17"), filed("Use the pinned JDK", "build", "jdk", "21"), Definite},
+		"one value, another text":    {filed("x", "build", "jdk  version", "30 s"), filed("y", "BUILD", "JDK version", "30s"), Same},
+		"another subject, one text":  {filed("It listens on port 80", "api", "port", "80"), filed("It listens on port 80", "admin", "port", "80"), Alike},
+		"another subject and value":  {filed("It listens on port 80", "api", "port", "80"), filed("It listens on port 81", "admin", "port", "81"), Alike},
+		"one fact, filed two ways":   {filed("The build needs JDK 17", "build", "jdk", "17"), filed("The build needs JDK 21", "jdk", "version", "21"), Suspected},
+		"fields on one side":         {filed("The build needs JDK 17", "build", "jdk", "17"), Statement{Text: "The build needs JDK 17"}, Same},
+		"fields on one side, a swap": {filed("The build needs JDK 17", "build", "jdk", "17"), Statement{Text: "The build needs JDK 21"}, Suspected},
 		"values alone":               {Statement{Text: "Use the pinned JDK", Value: "17"}, Statement{Text: "Use the pinned JDK", Value: "21"}, Suspected},
-		"no value":                   {Statement{"Ask the platform team", "build", "jdk", ""}, Statement{"Seventeen works", "build", "jdk", "17"}, Alike},
-		"another value in the text":  {Statement{"The build needs JDK 17", "build", "jdk", ""}, Statement{"Compile it all under 11", "build", "jdk", "11"}, Suspected},
-		"that value in the text":     {Statement{"The build needs JDK 17", "build", "jdk", ""}, Statement{"Compile it all under 17", "build", "jdk", "17"}, Alike},
-		"punctuated names":           {Statement{"x", "The build.", "jdk:", "17"}, Statement{"y", "`the build`", "jdk", "21"}, Definite},
-		"a value as code":            {Statement{"x", "tests", "command", "`make test`"}, Statement{"y", "tests", "command", "make test"}, Same},
-		"a value's own full stop":    {Statement{"x", "metrics", "prefix", "app."}, Statement{"y", "metrics", "prefix", "app"}, Definite},
-		"another property":           {Statement{"api uses Postgres", "api", "database", "Postgres"}, Statement{"api uses Redis", "api", "cache", "Redis"}, Suspected},
+		"no value":                   {filed("Ask the platform team", "build", "jdk", ""), filed("Seventeen works", "build", "jdk", "17"), Alike},
+		"another value in the text":  {filed("The build needs JDK 17", "build", "jdk", ""), filed("Compile it all under 11", "build", "jdk", "11"), Suspected},
+		"that value in the text":     {filed("The build needs JDK 17", "build", "jdk", ""), filed("Compile it all under 17", "build", "jdk", "17"), Alike},
+		"punctuated names":           {filed("x", "The build.", "jdk:", "17"), filed("y", "`the build`", "jdk", "21"), Definite},
+		"a value as code":            {filed("x", "tests", "command", "`make test`"), filed("y", "tests", "command", "make test"), Same},
+		"a value's own full stop":    {filed("x", "metrics", "prefix", "app."), filed("y", "metrics", "prefix", "app"), Suspected},
+		"another property":           {filed("api uses Postgres", "api", "database", "Postgres"), filed("api uses Redis", "api", "cache", "Redis"), Suspected},
 		"nothing":                    {Statement{}, Statement{}, Unrelated},
 	} {
 		a, b := Parse(c.a), Parse(c.b)
@@ -325,6 +325,36 @@ func TestEachGroupOfWordsHasItsOwnBit(t *testing.T) {
 	for _, list := range []string{rivalWords, oppositeWords} {
 		if n := strings.Count(list, ",") + 1; n > 64 {
 			t.Errorf("%d groups do not fit the 64 bits of a meaning", n)
+		}
+	}
+}
+
+func filed(text, subject, property, value string) Statement {
+	return Statement{Text: text, Subject: subject, Property: property, Value: value}
+}
+
+func TestTwoSpellingsOfOneValueAreOnlySuspected(t *testing.T) {
+	for values, want := range map[[2]string]Relation{
+		{"1.64.8", "v1.64.8"}:                              Same,
+		{"17", "JDK 17"}:                                   Suspected,
+		{"snake_case", "snake case"}:                       Suspected,
+		{"ticket id, then summary", "[ticket] summary"}:    Suspected,
+		{"pnpm install", "pnpm install --frozen-lockfile"}: Suspected,
+		{"17", "17.0.2"}:                                   Definite,
+		{"JDK 17", "JDK 21"}:                               Definite,
+		{"npm", "pnpm"}:                                    Definite,
+		{"npm run test unit", "pnpm run test unit"}:        Definite,
+		{"make test", "make check"}:                        Definite,
+		{"required", "not required"}:                       Definite,
+		{"dd/MM/yyyy", "MM/dd/yyyy"}:                       Definite,
+		{">= 3", "<= 3"}:                                   Definite,
+	} {
+		a, b := filed("x", "s", "p", values[0]), filed("y", "s", "p", values[1])
+		if got, back := Compare(Parse(a), Parse(b)), Compare(Parse(b), Parse(a)); got != want || back != want {
+			t.Errorf("%q: got %v and %v, want %v", values, got, back, want)
+		}
+		if a.Status = true; want == Suspected && Compare(Parse(a), Parse(b)) != Definite {
+			t.Errorf("%q: two states of some work are not definite", values)
 		}
 	}
 }

@@ -37,6 +37,10 @@ func (s *Service) Mount(e *echo.Echo) {
 	e.GET(Prefix+"/claims/:id", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.Claim, error) {
 		return s.Read(c.Request().Context(), a, call, review.ClaimID(param(c, "id")))
 	}))
+	e.POST(Prefix+"/claims/:id/compare", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.CompareRequest) (compared, error) {
+		out, err := s.Compare(c.Request().Context(), a, review.ClaimID(param(c, "id")), r)
+		return compared(out), err
+	}))
 	e.POST(Prefix+"/claims/:id/feedback", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.FeedbackRequest) (wire.WriteResponse, error) {
 		return s.Feedback(c.Request().Context(), a, review.ClaimID(param(c, "id")), r)
 	}))
@@ -108,6 +112,9 @@ func (s *Service) Reserve(r *http.Request, limit int64) (release func(), err err
 	}
 	return s.limits.reserve(min(r.ContentLength, limit))
 }
+
+// compared has the shape of the answer to a write, but never creates anything.
+type compared wire.WriteResponse
 
 func statusOf(out any) int {
 	switch out := out.(type) {

@@ -66,14 +66,19 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 		Start: r.Start, Parent: r.Parent, Blind: r.Blind, Ended: r.Ended,
 		Harness: r.Harness, ClientVersion: a.ClientVersion, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits,
 	})
-	return wire.SessionResponse{ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended}, err
+	return wire.SessionResponse{ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended, Offers: offersOf(got.Offers)}, err
 }
 
 // Write stores a claim. A changed premise comes back as a *wire.Problem.
 func (s *Service) Write(ctx context.Context, a Agent, r wire.WriteRequest, idempotencyKey string) (wire.WriteResponse, error) {
 	draft := draftOf(r.ClaimBody)
-	out, err := s.written(s.store.Write(ctx, store.Write{Call: a.call(r.Call), Draft: draft, IdempotencyKey: idempotencyKey}))
+	out, err := s.written(s.store.Write(ctx, store.Write{Call: a.call(r.Call), Draft: draft, IdempotencyKey: idempotencyKey, Compare: r.Compare}))
 	return withRedacted(out, draft.RedactedFields()), err
+}
+
+// Compare applies a writer's verdicts on the claims related to its own.
+func (s *Service) Compare(ctx context.Context, a Agent, id review.ClaimID, r wire.CompareRequest) (wire.WriteResponse, error) {
+	return s.written(s.store.Compare(ctx, store.Comparison{Call: a.call(r.Call), Claim: id, Verdicts: r.Verdicts}))
 }
 
 // Feedback records a session's report on a claim.
@@ -107,6 +112,9 @@ func (s *Service) written(w store.Written, err error) (wire.WriteResponse, error
 	}
 	if w.Outcome == review.OutcomeConfirmed || w.Outcome == review.OutcomeRefuted {
 		out.Independent = &w.Independent
+	}
+	for _, shown := range w.Offered {
+		out.Related = append(out.Related, claimOf(w.Directory, shown))
 	}
 	for _, d := range w.Conflicts {
 		out.Conflicts = append(out.Conflicts, wire.Conflict{ID: d.Conflict, ClaimID: d.Rival, Definite: d.Definite})

@@ -21,6 +21,13 @@ type feedbackArguments struct {
 	ClaimID review.ClaimID `json:"claim_id,omitempty" tool:"-"`
 }
 
+// compareArguments are the route's body and the id from its path.
+type compareArguments struct {
+	wire.CompareRequest
+	ID      review.ClaimID `json:"id" jsonschema:"The id of the claim that you just wrote."`
+	ClaimID review.ClaimID `json:"claim_id,omitempty" tool:"-"`
+}
+
 // toolCall is one call of a tool at /mcp.
 type toolCall struct {
 	service *api.Service
@@ -35,13 +42,23 @@ func (c *toolCall) run(ctx context.Context) (Result, error) {
 	case Recall:
 		return c.recall(ctx)
 	case Remember:
-		var r wire.WriteRequest
+		r := wire.WriteRequest{Compare: true}
 		if err := c.read(ctx, &r, &r.Call); err != nil {
 			return Result{}, err
 		}
 		key, _ := c.params.Meta[IdempotencyMeta].(string)
 		res, err := c.service.Write(ctx, c.agent, r, key)
 		return Result{Text: res.Context + c.noRepoHint(r.Call)}, err
+	case Compare:
+		var r compareArguments
+		if err := c.read(ctx, &r, &r.Call); err != nil {
+			return Result{}, err
+		}
+		if r.ID = cmp.Or(r.ID, r.ClaimID); r.ID == "" {
+			return Result{}, review.BadField("id", "id is missing.").Try("Give the id of the claim that you just wrote.")
+		}
+		res, err := c.service.Compare(ctx, c.agent, r.ID, r.CompareRequest)
+		return Result{Text: res.Context}, err
 	case Feedback:
 		var r feedbackArguments
 		if err := c.read(ctx, &r, &r.Call); err != nil {

@@ -16,6 +16,7 @@ import (
 const (
 	Recall    = "hearsay_recall"
 	Remember  = "hearsay_remember"
+	Compare   = "hearsay_compare"
 	Feedback  = "hearsay_feedback"
 	Questions = "hearsay_questions"
 )
@@ -44,7 +45,11 @@ func tools() []*sdk.Tool {
 				"the exact error line). For a dead end, put the failing command and its error in evidence: whoever hits that error is then given "+
 				"the claim. Do not record guesses, secrets, personal data, a summary of your task, or what Hearsay just told you; for that, use "+
 				"hearsay_feedback. People review what you write. The answer says whether it was stored, already known, or in conflict with another "+
-				"claim."),
+				"claim. If it lists claims like yours, answer with hearsay_compare."),
+		newTool(Compare, "Compare a new claim with those like it", !readOnly, compareArguments{},
+			"Call once, straight after hearsay_remember has listed claims like your new one, with a verdict on each. same: it teaches the same "+
+				"lesson, whatever the words, symptom or evidence; yours then confirms it. contradicts: both cannot be true now, as when a version or "+
+				"a procedure has changed. different: anything else, such as another fact about the same tool, or the same fact about another component."),
 		newTool(Feedback, "Report on a claim", !readOnly, feedbackArguments{},
 			"Report what became of a claim that you were given. followed: you acted on it. executed: you ran its command. helped: it saved you work "+
 				"or a mistake. bound: it limited your plan. cited: you quoted it. confirm: you observed it to be true. wrong or outdated: you observed "+
@@ -84,7 +89,7 @@ type Result struct {
 // Caller carries out one tool call.
 type Caller func(ctx context.Context, req *sdk.CallToolRequest) (Result, error)
 
-// NewServer returns a server of the four tools. Its results are text alone:
+// NewServer returns a server of the tools. Its results are text alone:
 // given structured content too, some harnesses hide the text and its labels.
 func NewServer(version string, call Caller) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "hearsay", Title: "Hearsay", Version: version}, &sdk.ServerOptions{
@@ -113,6 +118,8 @@ func failure(tool string, err error) string {
 	switch tool {
 	case Remember:
 		lead = "The claim was not stored: "
+	case Compare:
+		lead = "The verdicts were not stored: "
 	case Feedback:
 		lead = "The feedback was not stored: "
 	}

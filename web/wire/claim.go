@@ -58,9 +58,16 @@ type Call struct {
 type WriteRequest struct {
 	Call
 	ClaimBody
+	Compare bool `json:"compare,omitempty" jsonschema:"Asks for the claims that are like a new one, to be answered at /claims/{id}/compare." tool:"-"`
 }
 
-// WriteResponse answers POST /claims, and feedback that confirms.
+// CompareRequest is the body of POST /claims/{id}/compare.
+type CompareRequest struct {
+	Call
+	Verdicts []review.Verdict `json:"verdicts" items:"3" jsonschema:"One for each related claim."`
+}
+
+// WriteResponse answers a write, a comparison and feedback.
 type WriteResponse struct {
 	Outcome     review.Outcome   `json:"outcome"`
 	Claim       Claim            `json:"claim"`
@@ -69,6 +76,7 @@ type WriteResponse struct {
 	Reason      string           `json:"reason,omitempty" jsonschema:"Why the claim was refuted."`
 	Conflicts   []Conflict       `json:"conflicts,omitempty"`
 	Superseded  []review.ClaimID `json:"superseded,omitempty"`
+	Related     []Claim          `json:"related,omitempty" jsonschema:"With compare, up to three live or refuted claims that are like the new one."`
 	Redacted    []string         `json:"redacted,omitempty" jsonschema:"The fields of the request in which a secret was replaced."`
 	Context     string           `json:"context" jsonschema:"The outcome and the notices as text for a model."`
 	Notices     []Notice         `json:"notices" jsonschema:"Each repeats until a POST names it in ack, three times at most."`

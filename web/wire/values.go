@@ -7,7 +7,7 @@ import (
 )
 
 var enumerations = []any{
-	review.Kinds, review.States, review.Signals, review.Triggers, review.ModelStates,
+	review.Kinds, review.States, review.Signals, review.Triggers, review.ModelStates, review.Relations,
 	[]review.Scope{review.ScopePrivate, review.ScopeNone, review.ScopeRepo, review.ScopeTeam, review.ScopeOrg},
 	[]review.FlagName{review.Held, review.Disputed, review.Suspect, review.PremiseChanged, review.Stale},
 	[]review.Outcome{review.OutcomeCreated, review.OutcomeConflict, review.OutcomeSuperseded, review.OutcomeConfirmed, review.OutcomeRefuted, review.OutcomeRecorded},

@@ -126,13 +126,7 @@ func (t *Tx) Adopt(p Preloaded) {
 	}
 }
 
-// Relation compares two claims' statements.
-func (t *Tx) Relation(a, b *review.Claim) match.Relation {
-	return match.Compare(t.DB.form(a), t.DB.form(b))
-}
-
-func (d *DB) form(c *review.Claim) *match.Form {
-	statement := c.Statement()
+func (d *DB) form(statement match.Statement) *match.Form {
 	form, found := d.cache.forms.GetIfPresent(statement)
 	if !found {
 		form = match.Parse(statement)

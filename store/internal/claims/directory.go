@@ -80,7 +80,7 @@ func (t *Tx) loadDirectory() error {
 		People: map[review.PersonID]*review.Person{}, Teams: map[review.TeamID]*review.Team{}, Repos: map[review.RepoID]*review.Repo{},
 		Emails: map[string]*review.Person{}, Keys: map[string]*review.Repo{},
 	}
-	for _, load := range []func(*review.Directory) error{t.loadPeople, t.loadTeams, t.loadRepos, t.loadBulkDecisions, t.loadPendingImports} {
+	for _, load := range []func(*review.Directory) error{t.loadPeople, t.loadTeams, t.loadRepos, t.loadBulkDecisions, t.loadPendingImports, t.loadSubjectPairs} {
 		if err := load(d); err != nil {
 			return err
 		}

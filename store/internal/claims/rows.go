@@ -146,9 +146,9 @@ func (t *Tx) Save(before, c *review.Claim, event review.Event) error {
 		c.Version++
 	}
 	err := t.Exec(`UPDATE claims SET version = ?, state = ?, scope = ?, requested = ?, team_id = ?, owner_id = ?, pinned = ?, expires_at = ?,
-			marks = ?, roams = ?, independent = ?, echoes = ?, repo_id = ?, outsider = ?, family_id = ? WHERE seq = ?`,
+			marks = ?, roams = ?, independent = ?, echoes = ?, repo_id = ?, outsider = ?, family_id = ?, line_id = ?, supersedes = ? WHERE seq = ?`,
 		c.Version, c.State, c.Scope, c.Requested, c.Team, c.Owner, c.Pinned, c.ExpiresAt,
-		db.JSON(c.Marks), c.Roams(), c.Independent, c.Echoes, c.Repo, c.Outsider, c.Family, c.Seq)
+		db.JSON(c.Marks), c.Roams(), c.Independent, c.Echoes, c.Repo, c.Outsider, c.Family, c.BreakerKey, c.Supersedes, c.Seq)
 	if err != nil {
 		return err
 	}

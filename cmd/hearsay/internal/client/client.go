@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"hearsay/review"
 	"hearsay/web/wire"
 )
 
@@ -172,6 +173,13 @@ func (c *Client) refusal(res *http.Response, content []byte) error {
 func (c *Client) PutSession(ctx context.Context, id string, req wire.SessionRequest) (out wire.SessionResponse, err error) {
 	// Dots are escaped too, or the ids "." and ".." would be read as a path.
 	err = c.Do(ctx, http.MethodPut, "/sessions/"+strings.ReplaceAll(url.PathEscape(id), ".", "%2E"), req, &out)
+	return out, err
+}
+
+
+// Compare says how a new claim stands to its related claims.
+func (c *Client) Compare(ctx context.Context, id review.ClaimID, req wire.CompareRequest) (out wire.WriteResponse, err error) {
+	err = c.Do(ctx, http.MethodPost, "/claims/"+url.PathEscape(string(id))+"/compare", req, &out)
 	return out, err
 }
 

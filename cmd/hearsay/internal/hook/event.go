@@ -104,7 +104,7 @@ func (e *event) forkedFrom() string {
 func (e *event) ownTool() bool {
 	i := strings.LastIndex(e.Tool, "hearsay_")
 	return i >= 0 && (i == 0 || strings.ContainsRune("_:./", rune(e.Tool[i-1]))) &&
-		slices.Contains([]string{"recall", "remember", "feedback", "questions"}, e.Tool[i+len("hearsay_"):])
+		slices.Contains([]string{"recall", "remember", "compare", "feedback", "questions"}, e.Tool[i+len("hearsay_"):])
 }
 
 // query returns what to ask the server: the prompt, or the

@@ -41,7 +41,6 @@ func All() []Job {
 		{"queries", nightly, (*store.Store).DropOldQueries},
 		{"records", nightly, (*store.Store).DropOldRecords},
 		{"common-rules", nightly, (*store.Store).FindCommonRules},
-		{"merges", nightly, (*store.Store).ProposeMerges},
 	}
 }
 

@@ -101,26 +101,6 @@ func TestTheLimitIsLearnedFromWithheldDemandToo(t *testing.T) {
 	}
 }
 
-func TestNearDuplicatesAreProposedOnce(t *testing.T) {
-	w := storetest.NewWorld(t)
-	write := func(key, repo, text string) review.ClaimID {
-		return w.Ann.Begin(key, repo).Write(storetest.Says(text)).ID
-	}
-	const again = "The integration tests need a running local database with seeded fixtures"
-	first := write("a", storetest.Billing, "The integration tests need a running database with seeded fixtures")
-	second, elsewhere := write("b", storetest.Billing, again), write("c", storetest.Ledger, again)
-	if w.Claim(second).Asked(review.AskMerge) {
-		t.Fatal("the write proposed it already")
-	}
-	if after(w, 0); w.Claim(second).MergeTarget() != first || w.Claim(first).Asked(review.AskMerge) || w.Claim(elsewhere).Asked(review.AskMerge) {
-		t.Fatalf("%+v", w.Claim(second))
-	}
-	w.Owner.Do(review.ActionKeep, second)
-	if after(w, review.Days(1)); w.Claim(second).Asked(review.AskMerge) {
-		t.Error("it was proposed again")
-	}
-}
-
 func TestOldQueriesAndAttemptsAreDropped(t *testing.T) {
 	w := storetest.NewWorld(t)
 	w.Policy("query_days", "40")
