@@ -22,11 +22,11 @@ func TestSchemasHaveTheRoutesFields(t *testing.T) {
 		Name, Description string
 		InputSchema       struct{ Properties map[string]json.RawMessage }
 	}
-	if err := json.Unmarshal(toolsJSON, &tools); err != nil || len(tools) != 4 {
+	if err := json.Unmarshal(toolsJSON, &tools); err != nil || len(tools) != 5 {
 		t.Fatalf("%d tools: %v", len(tools), err)
 	}
-	routes := map[string]any{Recall: wire.RecallRequest{}, Remember: wire.WriteRequest{}, Feedback: feedbackArguments{}, Questions: wire.Call{}}
-	unlisted := map[string]string{Recall: "command recovered", Remember: "imported_from", Feedback: "claim_id", Questions: "ack"}
+	routes := map[string]any{Recall: wire.RecallRequest{}, Remember: wire.WriteRequest{}, Compare: compareArguments{}, Feedback: feedbackArguments{}, Questions: wire.Call{}}
+	unlisted := map[string]string{Recall: "command recovered", Remember: "imported_from compare", Compare: "claim_id", Feedback: "claim_id", Questions: "ack"}
 	for _, tool := range tools {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(routes[tool.Name])) {
