@@ -15,7 +15,7 @@ const maxForeignWords = 150
 
 // addForeignStems adds the other languages' stems of a document that is not in English.
 func (a *analyzer) addForeignStems(d *Doc) {
-	if words.English(d.Text) || words.English(d.Why) {
+	if !words.Foreign(d.Text) || words.English(d.Why) {
 		return
 	}
 	n := 0
@@ -30,7 +30,11 @@ func (a *analyzer) addForeignStems(d *Doc) {
 // widenForeign lets each word of a query that is not in English find its other
 // forms, through the stem that the most documents share.
 func (r *ranking) widenForeign(text string) {
-	if !slices.ContainsFunc(r.partitions, func(s *partition) bool { return s.foreign > 0 }) || words.English(text) {
+	foreign, all := 0, 0
+	for _, s := range r.partitions {
+		foreign, all = foreign+s.foreign, all+s.size()
+	}
+	if foreign == 0 || words.English(text) {
 		return
 	}
 	n := 0
@@ -42,14 +46,14 @@ func (r *ranking) widenForeign(text string) {
 		if source == 0 || int(source) > r.asked {
 			continue
 		}
+		// Terse English looks foreign too. Among English claims, only a word that none holds is worth the risk.
+		if qt := r.query[source-1]; qt.term.Class() != words.Content || 2*foreign < all && r.holders(qt.term) > 0 {
+			continue
+		}
 		var best words.Term
 		var most uint32
 		for _, t := range words.ForeignStems(word) {
-			var docs uint32
-			for _, s := range r.partitions {
-				docs += s.lists[t].n
-			}
-			if docs > most {
+			if docs := r.holders(t); docs > most {
 				best, most = t, docs
 			}
 		}
@@ -58,4 +62,12 @@ func (r *ranking) widenForeign(text string) {
 		}
 	}
 	r.finding = len(r.query)
+}
+
+// holders counts the documents that hold a term.
+func (r *ranking) holders(t words.Term) (docs uint32) {
+	for _, s := range r.partitions {
+		docs += s.lists[t].n
+	}
+	return docs
 }

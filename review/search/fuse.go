@@ -37,7 +37,6 @@ func (r *ranking) offerFused(s *partition, m *Meaning) {
 
 // refineFused is refine for a query that the model has read.
 func (r *ranking) refineFused(q Query) {
-	const halfBonus = 0
 	bar, scale := r.bar(q.Text), r.wordsScale()
 	fits := make(map[*entry]fit, len(r.best.items))
 	for i := range r.best.items {
@@ -46,7 +45,7 @@ func (r *ranking) refineFused(q Query) {
 		if c.words += f.nearness; c.entry.appliesTo(q.Paths) {
 			c.words *= pathBonus
 		}
-		c.score, fits[c.entry] = c.closeness+scale*c.words+halfBonus*min(f.shared/max(bar.asked, 1), 1), f
+		c.score, fits[c.entry] = c.closeness+scale*c.words, f
 	}
 	if r.best.sort(); len(r.best.items) == 0 {
 		return
@@ -63,6 +62,11 @@ func (r *ranking) refineFused(q Query) {
 		if len(c.entry.vectors) == 0 {
 			return !byWords
 		}
+		// In a short prompt, matching words are no accident.
+		const shortPrompt, bonus = 3, 0.3
+		if byWords && bar.asked < shortPrompt {
+			c.score += bonus
+		}
 		return c.score < least || bar.intent == readOnly && !byWords
 	})
 }
@@ -72,14 +76,14 @@ func (r *ranking) refineFused(q Query) {
 // sets no work going.
 func (r *ranking) pushThreshold(m *Meaning, of intent) float32 {
 	const (
-		leastOrdinary, lead, margin = 0.2, 1.25, 0.115
-		idleWeight, forQuestion     = 1.3, 0.1
-		mostEasier, mostHarder      = 0.125, 0.15
+		leastOrdinary, lead, margin = 0.14, 1.3, 0.15
+		idleWeight, forQuestion     = 1.6, 0.15
+		mostEasier, mostHarder      = 0.125, 0.22
 		// Many claims on the very topic must not hide each other.
 		sure = 0.7
 	)
 	// The ordinary score is that of the claims which just miss the best few.
-	const fromRank, toRank = 5, 13 //
+	const fromRank, toRank = 5, 13
 	var ordinary float32
 	for _, c := range r.best.items[min(fromRank, len(r.best.items)):min(toRank, len(r.best.items))] {
 		ordinary += c.score / (toRank - fromRank)
@@ -95,9 +99,9 @@ func (r *ranking) pushThreshold(m *Meaning, of intent) float32 {
 // floorPull leaves nothing if no claim is more like the query than chance would
 // make it. It orders the rest by words more than a push does, since whoever asks has chosen them.
 func (r *ranking) floorPull(q Query, bar bar, fits map[*entry]fit) {
-	const wordsWeight, tellingScore, ofClosest = 0.4, 3, 0.6
+	const wordsWeight, tellingScore, ofClosest = 0.4, 3, 0.4
 	// The closest of many unrelated claims is closer than the closest of a few.
-	const leastFloor, perLog, mostFloor = 0.15, 0.025, 0.3
+	const leastFloor, perLog, mostFloor = 0.15, 0.02, 0.3
 	floor := min(leastFloor+perLog*float32(math.Log(float64(r.docs))), mostFloor)
 	mostWords, closest := float32(tellingScore), float32(0)
 	for _, c := range r.best.items {

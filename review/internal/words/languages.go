@@ -85,6 +85,26 @@ func English(text string) bool {
 	return everyday >= 2 && 3*everyday > all
 }
 
+// Foreign reports whether a text reads as a sentence in some other language than
+// English: a few plain words in a row, and no English grammar.
+func Foreign(text string) bool {
+	const fewest = 3
+	if English(text) {
+		return false
+	}
+	run := 0
+	for word := range strings.FieldsSeq(text) {
+		bare := strings.TrimRight(word, ".!?,")
+		if run++; bare == "" || strings.ContainsFunc(bare, func(r rune) bool { return !unicode.In(r, unicode.Latin, unicode.Mn) && r != '\'' && r != '’' }) {
+			run = 0
+		}
+		if run >= fewest {
+			return true
+		}
+	}
+	return false
+}
+
 // ForeignStems returns a word's stem in each language, English aside, that is
 // written in Latin letters, the longest first. A claim is too short to tell
 // which of them it is in. No such term equals one that Stem returns.
@@ -98,7 +118,7 @@ func ForeignStems(word string) []Term {
 	stems := []string{Plain(word)}
 	for _, s := range latinStemmers {
 		// A stemmer cuts too much from a word of another language.
-		if cut := Plain(s.apply(word)); len(cut) >= min(max(letters-2, 3), 4) && !slices.Contains(stems, cut) {
+		if cut := Plain(s.apply(word)); len(cut) >= max(min(letters-2, 4), 3, 3*letters/5) && !slices.Contains(stems, cut) {
 			stems = append(stems, cut)
 		}
 	}
