@@ -118,7 +118,7 @@ func ForeignStems(word string) []Term {
 	stems := []string{Plain(word)}
 	for _, s := range latinStemmers {
 		// A stemmer cuts too much from a word of another language.
-		if cut := Plain(s.apply(word)); len(cut) >= max(min(letters-2, 4), 3, 3*letters/5) && !slices.Contains(stems, cut) {
+		if cut := Plain(s.apply(word)); len(cut) >= max(4, 3*letters/5) && !slices.Contains(stems, cut) {
 			stems = append(stems, cut)
 		}
 	}
