@@ -86,7 +86,7 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	if err != nil {
 		return Recalled{}, err
 	}
-	if r.Trigger.ByMeaning() {
+	if r.Trigger.ByMeaning() && r.Query != "" {
 		q.Meaning = s.data.Meaning(ctx, r.Query)
 	}
 	hits, err := s.data.Search(ctx, r.Caller.ClaimsSeq, q.Query)

@@ -185,3 +185,14 @@ func TestWordEndingsInOtherLanguages(t *testing.T) {
 	// English is cut by its own stemmer alone.
 	wantIDs(t, x.Search(Query{Text: "port", Partitions: repo}))
 }
+
+// BenchmarkMeaning searches 5,000 documents, each with a text and three cues.
+func BenchmarkMeaning(b *testing.B) {
+	x := New()
+	for i := range 5000 {
+		putNear(x, fmt.Sprint("claim ", i), 0, 0.1, 0.2, 0.3)
+	}
+	for b.Loop() {
+		x.Search(Query{Text: "a claim", Partitions: repo, Meaning: asked, Limit: 50, Push: true})
+	}
+}

@@ -25,6 +25,9 @@ const (
 	queryTime = 400 * time.Millisecond
 	// queriesPerSlot may be running or waiting. More would not be served in time.
 	queriesPerSlot = 4
+	// restTime is how long all searches go by words after one was turned away. A
+	// server with more than its model can serve needs its processors for the rest.
+	restTime = 250 * time.Millisecond
 )
 
 // modelRunner is a server's model, and the queries under way on it.
@@ -34,6 +37,7 @@ type modelRunner struct {
 	// slots leaves half of the processors to other work.
 	slots   chan struct{}
 	queries atomic.Int64
+	resting atomic.Bool
 	// written wakes the reader of new claims.
 	written chan struct{}
 	// wokenAt is the last event on a claim that it was woken for. It is the writer's.
@@ -76,11 +80,14 @@ func (d *DB) ModelStatus(ctx context.Context) (review.ModelStatus, error) {
 func (d *DB) Meaning(ctx context.Context, query string) *search.Meaning {
 	m := d.model
 	model := m.ready.Load()
-	if model == nil {
+	if model == nil || m.resting.Load() {
 		return nil
 	}
 	defer m.queries.Add(-1)
 	if m.queries.Add(1) > int64(queriesPerSlot*cap(m.slots)) {
+		if m.resting.CompareAndSwap(false, true) {
+			time.AfterFunc(restTime, func() { m.resting.Store(false) })
+		}
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTime)
