@@ -43,8 +43,6 @@ func (s *Store) FinishJob(ctx context.Context, lease JobLease) error {
 	})
 }
 
-
-
 // interruptedAfter is how long an import or a bulk decision is left to the server that began it.
 const interruptedAfter = 30 * time.Second
 

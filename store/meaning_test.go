@@ -200,3 +200,16 @@ func TestAPushGivesThreeClaimsAndACommandThatWorkedNone(t *testing.T) {
 	notices := bob.Ask(store.Recall{Trigger: review.TriggerTool, Query: "ls"}).Notices
 	equal(t, "a retraction after a command", slices.ContainsFunc(notices, func(n store.Notice) bool { return n.Claim == pushed[0].ID }), true)
 }
+
+func TestARevokedClaimInOtherWordsIsFoundByMeaning(t *testing.T) {
+	w := storetest.NewWorld(t)
+	runModel(t, w.Store, &lengthModel{id: "a"})
+	id := w.Ann.Begin("a", billing).Write(says(guardClauses)).ID
+	w.Owner.Do(review.ActionRevoke, id)
+	awaitVectors(t, w.Store)
+	written, err := w.Store.Write(t.Context(), store.Write{Call: w.Bob.Begin("b", billing).Call(), Draft: says("Return very early"), Compare: true})
+	w.Must(err)
+	equal(t, "offered", slices.Contains(written.Related, id), true)
+	equal(t, "waits for", w.Claim(written.ID).WaitsFor(), id)
+	equal(t, "an unlike claim waits for", w.Claim(w.Cat.Begin("c", billing).Write(says("Sort imports")).ID).WaitsFor(), "")
+}

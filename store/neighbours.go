@@ -29,7 +29,9 @@ type proposal struct {
 
 // propose finds and compares a draft's neighbours without the write lock.
 func (s *Store) propose(ctx context.Context, call Call, draft *review.Draft) (proposal, error) {
+	vector := s.data.TextVector(ctx, draft.Text)
 	return view(ctx, s, func(t *tx) (p proposal, err error) {
+		t.DraftVector = vector
 		if p.repo, err = knownRepo(t.Tx.Tx, t.Dir, call); err != nil {
 			return p, err
 		}

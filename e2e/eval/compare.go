@@ -10,12 +10,9 @@ import (
 
 // measureCompare plays the lessons through the API, with and without their
 // subjects and values. The writer's verdicts come from the labels.
-func measureCompare(r *run) (figures []figure, err error) {
-	s, err := r.serve()
-	if err != nil {
-		return nil, err
-	}
-	defer s.stop()
+func measureCompare(r *run) ([]figure, error) { return r.withAndWithout(r.playCompare) }
+
+func (r *run) playCompare(s *server) (figures []figure, err error) {
 	for _, bare := range []bool{false, true} {
 		p := &play{run: r, server: s, bare: bare}
 		for _, repo := range r.data.lessonRepos() {
@@ -91,6 +88,9 @@ func (p *play) fill(repo, part string, each func(written, wire.WriteResponse)) (
 func (p *play) write(by person, place string, body wire.ClaimBody) (s session, out wire.WriteResponse, err error) {
 	if p.bare {
 		body.Subject, body.Property, body.Value = "", "", ""
+	}
+	if err = p.server.awaitModel(); err != nil {
+		return s, out, err
 	}
 	if s, err = p.server.begin(by, place); err == nil {
 		err = s.post("/claims", wire.WriteRequest{Call: wire.Call{Session: s.id}, ClaimBody: body, Compare: true}, &out)

@@ -17,17 +17,22 @@ func (r *ranking) wordsScale() float32 {
 }
 
 // offerFused offers a partition's documents by their words and their meaning together.
-func (r *ranking) offerFused(s *partition, m *Meaning) {
+func (r *ranking) offerFused(s *partition, q *Query) {
 	// A document without vectors is taken to be as close as one that shares words usually is.
 	const assumed = 0.3
-	scale := r.wordsScale()
+	// A search box spans every repository, and over this many claims it has no time for cues.
+	const manyDocs = 20_000
+	m, scale, most := q.Meaning, r.wordsScale(), math.MaxInt
+	if q.EveryMatch && r.docs > manyDocs {
+		most = len(m.Vectors[0])
+	}
 	for slot, e := range slices.Backward(s.entries) {
 		if e == nil || len(e.vectors) == 0 && r.scores[slot] == 0 {
 			continue
 		}
 		c := candidate{entry: e, words: r.scores[slot], closeness: assumed}
 		if len(e.vectors) > 0 {
-			c.closeness = m.closeness(e.vectors)
+			c.closeness = m.closeness(e.vectors[:min(len(e.vectors), most)])
 		}
 		if c.score = c.closeness + scale*c.words; r.best.wants(c) && r.offers(s, e) {
 			r.best.add(c)

@@ -33,6 +33,9 @@ type Index struct {
 	// others, and some that have gone since; it is nil until Unread is first called.
 	read   int
 	unread []string
+	// These describe the model that the vectors are from.
+	vectorLength int
+	chance       float32
 }
 
 // An entry is an analysed Doc. Its terms run: the text; then the subject,

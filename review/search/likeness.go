@@ -17,6 +17,8 @@ type Comparison struct {
 	Limit  int
 	// Only, if set, names the documents to compare, in place of a search.
 	Only []string
+	// Text is the vector of a new document's text. One that is in the index has its own.
+	Text Vector
 }
 
 // statementShare is what the likeness of the two texts alone counts for. It
@@ -25,7 +27,7 @@ const statementShare = 0.7
 
 // Like returns the documents most like another, the most alike first. A score
 // is the cosine of the two documents' terms, weighted by rarity, so it lies
-// between 0 and 1 and compares across results.
+// between 0 and 1 and compares across results. Texts that a model finds close score at least likeByMeaning.
 func (x *Index) Like(q Comparison) []Hit {
 	r := newRanking("")
 	defer r.release()
@@ -38,6 +40,9 @@ func (x *Index) Like(q Comparison) []Hit {
 	w := termWeights{partitions: r.partitions, rarities: map[words.Term]float32{}}
 	asked, statement := w.vector(own, len(own.terms), nil), w.vector(own, int(own.textEnd), nil)
 
+	if e := x.entries[q.Doc.ID]; q.Text == nil && e != nil && e.source == own.source {
+		q.Text = x.textVector(e)
+	}
 	var found []*entry
 	for _, id := range q.Only {
 		if e := x.entries[id]; e != nil && slices.ContainsFunc(e.places, func(p place) bool { return slices.Contains(r.partitions, p.partition) }) {
@@ -46,6 +51,7 @@ func (x *Index) Like(q Comparison) []Hit {
 	}
 	for i := 0; q.Only == nil && i < len(q.Groups); i++ {
 		found = append(found, r.sharingRareTerms(x, q.Groups[i], asked, q.Limit+1)...)
+		found = append(found, r.closestTexts(x, q.Groups[i], q.Text, q.Limit+1)...)
 	}
 	r.best.reset(0)
 	var other []weightedTerm
@@ -54,7 +60,7 @@ func (x *Index) Like(q Comparison) []Hit {
 			other = w.vector(e, len(e.terms), other[:0])
 			whole := cosine(asked, other)
 			other = w.vector(e, int(e.textEnd), other[:0])
-			r.best.add(candidate{entry: e, score: max(whole, statementShare*cosine(statement, other))})
+			r.best.add(candidate{entry: e, score: max(whole, statementShare*cosine(statement, other), x.likeByMeaning(q.Text, e))})
 		}
 	}
 	return r.best.hits(0)

@@ -5,12 +5,15 @@ import (
 	"strings"
 )
 
+// LongQueryBytes is the most that is read as one passage.
+const LongQueryBytes = 600
+
 // Passages returns the parts of a query that say what it asks. People put a
 // request before or after what they paste, so for a long query these are its
 // last and its first words.
 func Passages(query string) []string {
-	const long, passageBytes = 600, 300
-	if query = strings.TrimSpace(query); len(query) <= long {
+	const passageBytes = 300
+	if query = strings.TrimSpace(query); len(query) <= LongQueryBytes {
 		return []string{query}
 	}
 	first, _, _ := strings.Cut(query[:passageBytes], "\n")

@@ -232,7 +232,7 @@ func (r *ranking) emphasis(qt *queryTerm) float32 {
 
 // score offers every document that holds a term of the text, with its BM25
 // score. With a meaning it offers those that are close to that, too.
-func (r *ranking) score(m *Meaning) {
+func (r *ranking) score(q *Query) {
 	perLength := k1 * b * fullWeight / r.weigh()
 	const base = k1 * (1 - b) * fullWeight
 	for n, s := range r.partitions {
@@ -247,8 +247,8 @@ func (r *ranking) score(m *Meaning) {
 				}
 			}
 		}
-		if m != nil {
-			r.offerFused(s, m)
+		if q.Meaning != nil {
+			r.offerFused(s, q)
 		} else {
 			r.offerScores(s)
 		}

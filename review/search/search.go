@@ -65,7 +65,7 @@ func (x *Index) search(q Query) []Hit {
 	if q.Limit > 0 {
 		r.best.reset(max(q.Limit, shortlist))
 	}
-	if r.score(q.Meaning); q.Meaning != nil {
+	if r.score(&q); q.Meaning != nil {
 		r.refineFused(q)
 	} else {
 		r.refine(q)

@@ -63,6 +63,8 @@ type Tx struct {
 	// Seq is the position in the server-wide sequence, and the others those of
 	// the last event on a claim and on the directory.
 	Seq, ClaimsSeq, DirectorySeq review.Seq
+	// DraftVector is what the model made of the text of the write that a read transaction proposes for.
+	DraftVector search.Vector
 
 	// Writing is set in a write transaction, to which the rest belongs.
 	Writing bool

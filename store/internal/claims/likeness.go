@@ -17,7 +17,7 @@ func (t *Tx) Likeness(c *review.Claim, partitions func(...review.StateClass) []s
 	if err := t.FreshIndex(); err != nil {
 		return nil, err
 	}
-	q := search.Comparison{Doc: c.Doc(), Limit: likeCount, Groups: [][]search.Partition{
+	q := search.Comparison{Doc: c.Doc(), Text: t.DraftVector, Limit: likeCount, Groups: [][]search.Partition{
 		partitions(review.ClassLive, review.ClassSought), partitions(review.ClassRefuted),
 	}}
 	for _, id := range only {

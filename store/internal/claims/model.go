@@ -105,3 +105,11 @@ func (d *DB) Meaning(ctx context.Context, query string) *search.Meaning {
 	}
 	return meaning
 }
+
+// TextVector has the model read a new claim's text, under the terms of Meaning.
+func (d *DB) TextVector(ctx context.Context, text string) search.Vector {
+	if meaning := d.Meaning(ctx, review.ClipBytes(text, search.LongQueryBytes)); meaning != nil {
+		return meaning.Vectors[0]
+	}
+	return nil
+}

@@ -31,7 +31,7 @@ func (d *DB) RunModel(ctx context.Context, name string, model Model) {
 	for failing := false; ctx.Err() == nil; {
 		err := d.followOthers(ctx)
 		if err == nil && d.model.ready.Load() == nil {
-			if err = d.loadVectors(ctx, `model = ?`, model.ID()); err == nil {
+			if err = d.startModel(ctx, model); err == nil {
 				d.model.ready.Store(&model)
 				d.SetModelStatus(review.ModelStatus{Name: name, State: review.ModelReady})
 				d.Log.Info("the model is ready", "model", name, "claims_to_read", d.Index.Pending())
@@ -53,6 +53,18 @@ func (d *DB) RunModel(ctx context.Context, name string, model Model) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// startModel gives the index all that it needs before the first query.
+func (d *DB) startModel(ctx context.Context, model Model) error {
+	example, err := model.Query(ctx, []string{"an example"})
+	if err != nil {
+		return err
+	}
+	if example != nil {
+		d.Index.SetModel(example.Vectors[0], example.Chance)
+	}
+	return d.loadVectors(ctx, `model = ?`, model.ID())
 }
 
 // followOthers brings the index up to date with the database.
