@@ -31,6 +31,8 @@ lint: ## Check generated files, vet and lint
 
 test: ## Install what the tests need where possible, then run them
 	-e2e/tools.sh chromium curl postgres nginx mailpit npm-packages
+	@# Fetches the embedding model once, or says why its tests will be skipped.
+	@go test -count=1 -v -run TheRealModel ./store/model/internal/bert | grep SKIPPED || true
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
 	HEARSAY_TEST_ENGINE=postgres go test -count=1 -timeout 30m $(TESTFLAGS) ./store/... ./web/api/...
 

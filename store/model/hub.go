@@ -145,7 +145,7 @@ func (h Hub) download(ctx context.Context, from, to, wantSum string) error {
 	stalled := time.AfterFunc(stallTime, func() { cancel(errors.New("nothing arrived for " + stallTime.String())) })
 	defer stalled.Stop()
 
-	res, err := get(ctx, from)
+	res, err := get(ctx, from) //nolint:bodyclose // It is closed below.
 	if err != nil {
 		return err
 	}
