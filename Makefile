@@ -6,7 +6,7 @@ LDFLAGS = -X main.version=$(VERSION) -X main.commit=$(shell git rev-parse HEAD 2
 # TESTFLAGS=-race needs a C compiler; CI sets it.
 TESTFLAGS ?=
 
-.PHONY: build dist run demo generate lint test test-agents bench-hook bench eval screenshots clean
+.PHONY: build dist run demo generate lint test test-agents test-keycloak bench-hook bench eval screenshots clean
 
 build: ## Build bin/hearsay
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/hearsay ./cmd/hearsay
@@ -39,6 +39,10 @@ test: ## Install what the tests need where possible, then run them
 test-agents: ## Run the real Codex and Gemini CLIs, and the MCP project's client and conformance suite
 	-e2e/tools.sh agents node22
 	go test -count=1 -timeout 20m -tags agents -v ./e2e/agents
+
+test-keycloak: ## Run sign-in against Keycloak, which needs Java and a minute to start
+	e2e/tools.sh keycloak
+	go test -count=1 -timeout 20m -tags keycloak -run Keycloak ./e2e/server
 
 bench-hook: ## Measure a prompt hook as a whole process
 	go test -count=1 -run '^$$' -bench PromptHook -benchtime 300x ./e2e/client

@@ -44,6 +44,6 @@ func TestSingleSignOnAgainstARealProvider(t *testing.T) {
 	b.AwaitText(".toast", "Approved")
 	wantQuietConsole(t, b)
 
-	signIn("unverified").AwaitText(`[role="alert"]`, "has not verified")
+	signIn("unverified").AwaitText(`[role="alert"]`, "--oidc-trust-email")
 	signIn("nina@example.org").AwaitText(`[role="alert"]`, "not allowed")
 }

@@ -9,6 +9,7 @@ tools=$root/.tools
 PATH=$PATH:$tools/bin:/usr/sbin
 
 LINT_VERSION=2.12
+KEYCLOAK_VERSION=26.5.6
 NPM_PACKAGES="oidc-provider@9.16.1 axe-core@4.14.1"
 AGENT_PACKAGES="@openai/codex@0.177.3 @google/gemini-cli@0.72.0 @modelcontextprotocol/client@2.6.0 \
 conformance-stable@npm:@modelcontextprotocol/conformance@0.1.16 \
@@ -61,6 +62,14 @@ link_node22() {
 	mkdir -p "$tools/bin" && ln -sf "$(command -v node)" "$tools/bin/node22"
 }
 
+get_keycloak() {
+	have mvn || from_apt maven || return 1
+	mvn -q -B dependency:copy "-Dartifact=org.keycloak:keycloak-quarkus-dist:$KEYCLOAK_VERSION:tar.gz" "-DoutputDirectory=$tools" || return 1
+	archive=$tools/keycloak-quarkus-dist-$KEYCLOAK_VERSION.tar.gz
+	mkdir -p "$tools/bin" && tar -xzf "$archive" -C "$tools" && rm "$archive" &&
+		ln -sf "$tools/keycloak-$KEYCLOAK_VERSION/bin/kc.sh" "$tools/bin/kc.sh"
+}
+
 get() {
 	case $1 in
 	chromium)
@@ -83,6 +92,10 @@ get() {
 	mailpit)
 		remedy="micromamba create -p .tools -c conda-forge mailpit"
 		have mailpit || from_conda mailpit mailpit
+		;;
+	keycloak)
+		remedy="sudo apt-get install maven, then run this again"
+		have kc.sh || get_keycloak
 		;;
 	golangci-lint)
 		remedy="go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINT_VERSION"
@@ -114,7 +127,7 @@ get() {
 		have node22 || link_node22 || { from_conda nodejs=22 node && mv "$tools/bin/node" "$tools/bin/node22"; }
 		;;
 	*)
-		remedy="name one of chromium, curl, postgres, nginx, mailpit, golangci-lint, npm-packages, agents, claude, copilot, opencode, node22"
+		remedy="name one of chromium, curl, postgres, nginx, mailpit, keycloak, golangci-lint, npm-packages, agents, claude, copilot, opencode, node22"
 		return 1
 		;;
 	esac

@@ -35,7 +35,13 @@ func (s *Server) teamPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.Team{Frame: r.Frame, Team: team, Members: readmodel.Cut(members, r.page("page")), Rules: rules, SSO: s.provider != nil}.Page())
+	sources, err := s.store.Accounts.RoleSources(r.ctx, team.ID)
+	if err != nil {
+		return err
+	}
+	return r.render(views.Team{
+		Frame: r.Frame, Team: team, Members: readmodel.Cut(members, r.page("page")), Rules: rules, SSO: s.provider != nil, Sources: sources,
+	}.Page())
 }
 
 func (s *Server) finishTeam(r *request, form string, err error) error {
@@ -52,7 +58,9 @@ func (r *request) role() review.Role {
 
 func (s *Server) setRole(r *request) error {
 	p, err := r.Dir.FindPerson("email", r.field("email"))
-	if err == nil {
+	if err == nil && r.field("role") == "groups" {
+		err = s.store.Accounts.FollowGroups(r.ctx, r.actor(), r.teamID(), p.ID)
+	} else if err == nil {
 		err = s.store.Accounts.SetRole(r.ctx, r.actor(), r.teamID(), p.ID, r.role())
 	}
 	if err == nil && p.ID == r.Viewer.ID && r.role() == "" {

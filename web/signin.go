@@ -119,7 +119,7 @@ func (s *Server) signInPage(r *request) error {
 	if r.Viewer != nil {
 		return r.redirect(cmp.Or(next, "/queue"))
 	}
-	return s.offerSignIn(r, next)
+	return s.offerSignIn(r, cmp.Or(next, keptReturn(r)))
 }
 
 func (s *Server) offerSignIn(r *request, next string) error {
@@ -143,13 +143,18 @@ func (s *Server) keepReturn(r *request, next string, seconds int) {
 	})
 }
 
-func (s *Server) takeReturn(r *request) string {
-	kept := ""
-	if cookie, err := r.c.Cookie(returnCookie); err == nil {
-		kept, _ = url.QueryUnescape(cookie.Value) // A damaged cookie names no page.
-		s.keepReturn(r, "", -1)
+func keptReturn(r *request) string {
+	cookie, err := r.c.Cookie(returnCookie)
+	if err != nil {
+		return ""
 	}
-	return cmp.Or(auth.LocalPath(r.Param("next")), auth.LocalPath(kept), "/queue")
+	kept, _ := url.QueryUnescape(cookie.Value) // A damaged cookie names no page.
+	return auth.LocalPath(kept)
+}
+
+func (s *Server) takeReturn(r *request) string {
+	s.keepReturn(r, "", -1)
+	return cmp.Or(auth.LocalPath(r.Param("next")), keptReturn(r), "/queue")
 }
 
 func (s *Server) linkPage(r *request) error {
@@ -179,9 +184,9 @@ func (s *Server) beginOIDC(r *request) error {
 	if s.provider == nil {
 		return noSingleSignOn()
 	}
-	attempt, target, err := s.provider.Begin(r.ctx, r.Param("next"))
+	attempt, target, err := s.provider.Begin(r.ctx, r.Param("next"), r.Param("groups") == "no")
 	if err != nil {
-		return s.refuseSignIn(r, err)
+		return s.refuseSignIn(r, err, auth.LocalPath(r.Param("next")))
 	}
 	attempt.Keep(r.c.Response(), s.secure())
 	return r.c.Redirect(http.StatusFound, target)
@@ -194,26 +199,35 @@ func (s *Server) finishOIDC(r *request) error {
 	attempt := auth.TakeAttempt(r.c.Response(), r.c.Request())
 	identity, err := s.provider.Finish(r.ctx, attempt, r.c.QueryParams())
 	if err != nil {
-		return s.refuseSignIn(r, err)
+		return s.refuseSignIn(r, err, attempt.Next)
 	}
 	p, err := s.store.Accounts.SignInWith(r.ctx, account.Identity(identity))
 	if err == nil {
 		err = s.signIn(r, p)
 	}
 	if err != nil {
-		return err
+		return s.refuseSignIn(r, err, attempt.Next)
+	}
+	if identity.GroupsUnknown {
+		s.log.Warn("the identity provider left out a person's groups, as they have too many, so their roles stay as they were", "person", p.Email)
 	}
 	return r.redirect(cmp.Or(attempt.Next, s.takeReturn(r)))
 }
 
-func (s *Server) refuseSignIn(r *request, err error) error {
+// refuseSignIn says why, and keeps next for however the visitor gets in later.
+func (s *Server) refuseSignIn(r *request, err error, next string) error {
 	refusal, ok := errors.AsType[*auth.RefusalError](err)
+	if review.CodeOf(err) == review.Forbidden {
+		refusal, ok = &auth.RefusalError{Status: http.StatusForbidden, Reason: err.Error()}, true
+	}
 	if !ok {
 		return err
 	}
 	s.log.Warn("single sign-on refused", "reason", refusal.Reason, "error", refusal.Cause)
-	r.status = refusal.Status
-	return r.render(r.Problem("You were not signed in", refusal.Reason, ""))
+	if r.status = refusal.Status; next != "" {
+		s.keepReturn(r, next, int(time.Hour.Seconds()))
+	}
+	return r.render(r.SignInRefused(refusal.Reason, next, refusal.TryWithoutGroups))
 }
 
 func (s *Server) setupPage(r *request) error {

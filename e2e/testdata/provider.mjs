@@ -1,5 +1,7 @@
 // A real OpenID provider for the sign-in tests: npm's oidc-provider, with a
 // login form that accepts any name. NAME signs in as NAME@example.com.
+// "unverified" has no verified address, and "crowded" has too many groups from their
+// second sign-in on, which is then said as Entra says it.
 // Usage: node provider.mjs PACKAGE_DIR ISSUER REDIRECT_URI
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -7,6 +9,9 @@ import { pathToFileURL } from "node:url";
 
 const [dir, issuer, redirect] = process.argv.slice(2);
 const { default: Provider } = await import(pathToFileURL(`${dir}/lib/index.js`));
+
+const logins = {};
+const overage = { _claim_names: { groups: "src1" }, _claim_sources: { src1: { endpoint: `${issuer}/groups` } } };
 
 const provider = new Provider(issuer, {
   clients: [{ client_id: "hearsay", client_secret: "example-secret", redirect_uris: [redirect] }],
@@ -21,7 +26,7 @@ const provider = new Provider(issuer, {
       name: `Example ${sub}`,
       email: sub.includes("@") ? sub : `${sub}@example.com`,
       email_verified: sub !== "unverified",
-      groups: ["billing-owners"],
+      ...(sub === "crowded" && logins[sub] > 1 ? overage : { groups: ["billing-owners"] }),
     }),
   }),
 });
@@ -33,6 +38,7 @@ async function login(req, res) {
     return res.end(`<link rel="icon" href="data:,"><form method="post"><input name="login"><button>Log in</button></form>`);
   }
   const accountId = new URLSearchParams(await text(req)).get("login");
+  logins[accountId] = (logins[accountId] ?? 0) + 1;
   const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope);
   await provider.interactionFinished(req, res, { login: { accountId }, consent: { grantId: await grant.save() } });

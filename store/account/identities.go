@@ -16,12 +16,11 @@ type Identity struct {
 	Issuer, Subject string
 	Email, Name     string
 	Groups          []string
+	// GroupsUnknown is set when the provider withheld the groups. Roles then stay as they are.
+	GroupsUnknown bool
 	// MayJoin allows an account to be made for an address that has none.
 	MayJoin bool
 }
-
-// noRole stands in roles.by_hand for someone whom only a group put in the team.
-const noRole review.Role = "none"
 
 // SignInWith finds the person behind an identity, linking or creating them on first
 // sight, and applies the group rules. From then on the issuer and subject say
@@ -39,11 +38,30 @@ func (s *Service) SignInWith(ctx context.Context, id Identity) (*review.Person, 
 		if p := t.Dir.Person(person); !p.CanSignIn() {
 			return nil, review.Refuse(review.Forbidden, "The account %s is disabled, or is a service account.", p.Email).Try("Ask an admin.")
 		}
-		if err := applyGroupRules(t, person, id.Groups); err != nil {
+		if err = takeName(t, person, id.Name); err == nil && !id.GroupsUnknown {
+			err = applyGroupRules(t, person, id.Groups)
+		}
+		if err != nil {
 			return nil, err
 		}
 		return t.Dir.Person(person), recordSignIn(t, person)
 	})
+}
+
+// takeName gives the provider's name to someone who has none.
+func takeName(t *claims.Tx, person review.PersonID, name string) error {
+	if name = providerName(name); name == "" || t.Dir.Person(person).Name != "" {
+		return nil
+	}
+	return changePerson(t, review.As(person), person, PersonChange{Name: &name})
+}
+
+// providerName drops a name that cannot be stored, which is no reason to refuse its person.
+func providerName(name string) string {
+	if name = review.Clip(name, review.MaxLabelChars); review.CleanLabel("name", &name) != nil {
+		return ""
+	}
+	return name
 }
 
 func linkIdentity(t *claims.Tx, id Identity) (review.PersonID, error) {
@@ -53,7 +71,7 @@ func linkIdentity(t *claims.Tx, id Identity) (review.PersonID, error) {
 	}
 	if p == nil {
 		var err error
-		if p, err = addPerson(t, review.Operator(), NewPerson{Email: id.Email, Name: review.Clip(id.Name, review.MaxLabelChars)}); err != nil {
+		if p, err = addPerson(t, review.Operator(), NewPerson{Email: id.Email, Name: providerName(id.Name)}); err != nil {
 			return 0, err
 		}
 	}
@@ -67,46 +85,6 @@ func linkIdentity(t *claims.Tx, id Identity) (review.PersonID, error) {
 			Try("If that account was yours, ask an admin to unlink it in Settings.")
 	}
 	return p.ID, t.Audit(review.As(p.ID), review.EventPersonChanged, 0, "linked %s to %s", p.Email, id.Issuer)
-}
-
-// applyGroupRules gives each team's highest mapped role, but never less than
-// the role that was set by hand.
-func applyGroupRules(t *claims.Tx, person review.PersonID, groups []string) error {
-	rules, err := db.List(t, groupRuleFields, `SELECT name, team_id, role FROM group_rules WHERE name IN (?)`, groups)
-	if err != nil {
-		return err
-	}
-	for _, team := range t.Dir.AllTeams() {
-		p := t.Dir.Person(person)
-		var byHand review.Role
-		if _, err := t.One(`SELECT by_hand FROM roles WHERE team_id = ? AND person_id = ?`, db.Args{team.ID, person}, &byHand); err != nil {
-			return err
-		}
-		byHand = cmp.Or(byHand, p.Roles[team.ID], noRole)
-		role := byHand
-		for _, rule := range rules {
-			if rule.Team == team.ID && role != review.RoleOwner {
-				role = rule.Role
-			}
-		}
-		if role == cmp.Or(p.Roles[team.ID], noRole) || t.Dir.KeepAnOwner(team.ID, p) != nil {
-			continue
-		}
-		if err := mapRole(t, team.ID, person, role, byHand); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func mapRole(t *claims.Tx, team review.TeamID, person review.PersonID, role, byHand review.Role) error {
-	if role == noRole {
-		return setRole(t, review.Operator(), team, person, "")
-	}
-	if err := setRole(t, review.Operator(), team, person, role); err != nil {
-		return err
-	}
-	return t.Exec(`UPDATE roles SET by_hand = ? WHERE team_id = ? AND person_id = ?`, byHand, team, person)
 }
 
 func groupRuleFields(r *readmodel.GroupRule) db.Args { return db.Args{&r.Group, &r.Team, &r.Role} }

@@ -32,11 +32,6 @@ func addTeam(t *claims.Tx, by review.Actor, slug string) (*review.Team, error) {
 	return t.Dir.Teams[id], err
 }
 
-// SetRole puts a person in a team, or with the role "" takes them out.
-func (s *Service) SetRole(ctx context.Context, by review.Actor, team review.TeamID, person review.PersonID, role review.Role) error {
-	return s.data.Write(ctx, func(t *claims.Tx) error { return setRole(t, by, team, person, role) })
-}
-
 func setRole(t *claims.Tx, by review.Actor, team review.TeamID, person review.PersonID, role review.Role) error {
 	p, err := t.Dir.NeedPerson(person)
 	if err := review.FirstError(t.Dir.NeedOwner(by, team), err); err != nil || p.Roles[team] == role {

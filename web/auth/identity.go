@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,11 +16,13 @@ import (
 
 const googleIssuer = "https://accounts.google.com"
 
-// Identity is whom the provider vouches for. Its email is verified.
+// Identity is whom the provider vouches for. Its email is verified, or trusted.
 type Identity struct {
 	Issuer, Subject string
 	Email, Name     string
 	Groups          []string
+	// GroupsUnknown reports that the provider has groups for the person and did not send them.
+	GroupsUnknown bool
 	// MayJoin reports that the email's domain earns an account on first sight.
 	MayJoin bool
 }
@@ -58,13 +61,25 @@ func (c claims) emailVerified() bool {
 	return c.truth("xms_edov")
 }
 
+// withholds reports whether a claim was left out for its size. Entra does that
+// for someone in more than 200 groups, and says so in one of two ways.
+func (c claims) withholds(name string) bool {
+	var elsewhere claims
+	_ = json.Unmarshal(c["_claim_names"], &elsewhere) // Anything but an object names nothing.
+	return !c.has(name) && (elsewhere.has(name) || name == "groups" && c.truth("hasgroups"))
+}
+
+func (c claims) name() string {
+	return cmp.Or(c.text("name"), strings.TrimSpace(c.text("given_name")+" "+c.text("family_name")))
+}
+
 func (p *Provider) identify(ctx context.Context, provider *oidc.Provider, token *oauth2.Token, id *oidc.IDToken) (Identity, error) {
 	var c claims
 	if err := id.Claims(&c); err != nil {
 		return Identity{}, &RefusalError{Status: http.StatusForbidden, Cause: err, Reason: "The identity provider's token could not be read."}
 	}
 	// A provider may keep its token thin and serve the rest as user info.
-	if (!c.emailVerified() || !c.has(p.config.GroupsClaim)) && provider.UserInfoEndpoint() != "" {
+	if (!c.emailVerified() || !c.has(p.config.GroupsClaim) && !c.withholds(p.config.GroupsClaim)) && provider.UserInfoEndpoint() != "" {
 		info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
 		if err != nil {
 			// Going on without the groups would take the person out of their teams.
@@ -99,9 +114,6 @@ func (p *Provider) admit(issuer, subject string, c claims) (Identity, error) {
 	if at < 1 {
 		return refuse("The identity provider sent no email address. An admin should let Hearsay read the email claim.")
 	}
-	if !c.emailVerified() {
-		return refuse("The identity provider has not verified the email address %s. Verify it there, then sign in again.", email)
-	}
 	domain := email[at+1:]
 	// A personal Google account keeps a work address after its owner has left.
 	if issuer == googleIssuer && !c.has("hd") && domain != "gmail.com" {
@@ -113,8 +125,12 @@ func (p *Provider) admit(issuer, subject string, c claims) (Identity, error) {
 	if !allowed && len(p.config.AllowedDomains) > 0 {
 		return refuse("The domain of %s is not allowed on this server. Use your work account, or ask an admin for a sign-in link.", email)
 	}
+	if !c.emailVerified() && (!allowed || !p.config.TrustEmail) {
+		return refuse("The identity provider has not verified the email address %s. Verify it there, then sign in again. "+
+			"If the provider verifies nobody's, an admin can start Hearsay with --oidc-trust-email and --oidc-allowed-domain.", email)
+	}
 	return Identity{
-		Issuer: issuer, Subject: subject, Email: email, Name: c.text("name"),
-		Groups: c.list(p.config.GroupsClaim), MayJoin: allowed,
+		Issuer: issuer, Subject: subject, Email: email, Name: c.name(),
+		Groups: c.list(p.config.GroupsClaim), GroupsUnknown: c.withholds(p.config.GroupsClaim), MayJoin: allowed,
 	}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -29,12 +30,16 @@ type Config struct {
 	AllowedDomains []string
 	// GroupsClaim names the claim that lists a person's groups; "groups" if empty.
 	GroupsClaim string
+	// TrustEmail takes an address in AllowedDomains as verified, whatever the provider says.
+	TrustEmail bool
+	// Scopes, if set, are asked for in place of email, profile and groups.
+	Scopes []string
 }
 
 // Validate reports a setting that could never work. It does not call the provider.
 func (c Config) Validate() error {
 	if c.Issuer == "" {
-		if c.ClientID != "" || len(c.AllowedDomains) > 0 {
+		if c.ClientID != "" || len(c.AllowedDomains)+len(c.Scopes) > 0 || c.TrustEmail {
 			return errors.New("single sign-on needs --oidc-issuer as well")
 		}
 		return nil
@@ -45,6 +50,9 @@ func (c Config) Validate() error {
 	if c.ClientID == "" {
 		return errors.New("single sign-on needs --oidc-client-id as well")
 	}
+	if c.TrustEmail && len(c.AllowedDomains) == 0 {
+		return errors.New("--oidc-trust-email needs --oidc-allowed-domain, to say whose addresses the provider may be trusted with")
+	}
 	return nil
 }
 
@@ -54,6 +62,8 @@ type RefusalError struct {
 	Reason string
 	// Cause is for the server's log.
 	Cause error
+	// TryWithoutGroups is set when the provider may only have refused the groups scope.
+	TryWithoutGroups bool
 }
 
 func (r *RefusalError) Error() string { return r.Reason }
@@ -80,26 +90,53 @@ func unreachable(err error) *RefusalError {
 		Reason: "The identity provider could not be reached. Agents are not affected. Try again shortly, or ask an admin for a sign-in link."}
 }
 
+// fetch reads the discovery document. An issuer that the provider spells with
+// or without a last slash is the same one, as the document's address is the same.
+func (p *Provider) fetch(ctx context.Context) (*oidc.Provider, error) {
+	ctx = oidc.ClientContext(ctx, p.client)
+	provider, err := oidc.NewProvider(ctx, p.config.Issuer)
+	if other, differs := errors.AsType[*oidc.IssuerMismatchError](err); differs {
+		if strings.TrimSuffix(other.Discovered, "/") != strings.TrimSuffix(other.Provided, "/") {
+			return nil, &RefusalError{Status: http.StatusServiceUnavailable, Cause: err, Reason: fmt.Sprintf(
+				"The identity provider calls itself %.200s, and Hearsay was told %s. An admin should correct --oidc-issuer.", other.Discovered, other.Provided)}
+		}
+		provider, err = oidc.NewProvider(ctx, other.Discovered)
+	}
+	if err != nil {
+		return nil, unreachable(err)
+	}
+	return provider, nil
+}
+
+const groupsScope = "groups"
+
+func (p *Provider) scopes(provider *oidc.Provider) []string {
+	scopes := strings.Fields(strings.Join(p.config.Scopes, " "))
+	if len(scopes) == 0 {
+		scopes = []string{"email", "profile"}
+		// Providers refuse a scope that they do not know, so ask only where it is offered.
+		var offered struct {
+			Scopes []string `json:"scopes_supported"`
+		}
+		if provider.Claims(&offered) == nil && slices.Contains(offered.Scopes, groupsScope) {
+			scopes = append(scopes, groupsScope)
+		}
+	}
+	return append([]string{oidc.ScopeOpenID}, slices.DeleteFunc(scopes, func(s string) bool { return s == oidc.ScopeOpenID })...)
+}
+
 func (p *Provider) discover(ctx context.Context) (*oidc.Provider, *oauth2.Config, error) {
 	provider := p.discovered.Load()
 	if provider == nil {
 		var err error
-		if provider, err = oidc.NewProvider(oidc.ClientContext(ctx, p.client), p.config.Issuer); err != nil {
-			return nil, nil, unreachable(err)
+		if provider, err = p.fetch(ctx); err != nil {
+			return nil, nil, err
 		}
 		p.discovered.Store(provider)
 	}
-	scopes := []string{oidc.ScopeOpenID, "email", "profile"}
-	// Providers refuse a scope that they do not know, so ask only where it is offered.
-	var offered struct {
-		Scopes []string `json:"scopes_supported"`
-	}
-	if provider.Claims(&offered) == nil && slices.Contains(offered.Scopes, "groups") {
-		scopes = append(scopes, "groups")
-	}
 	return provider, &oauth2.Config{
 		ClientID: p.config.ClientID, ClientSecret: p.config.ClientSecret,
-		Endpoint: provider.Endpoint(), RedirectURL: p.redirect, Scopes: scopes,
+		Endpoint: provider.Endpoint(), RedirectURL: p.redirect, Scopes: p.scopes(provider),
 	}, nil
 }
 
@@ -111,10 +148,13 @@ type Attempt struct {
 }
 
 // Begin returns a new attempt and the provider's page to send the visitor to.
-func (p *Provider) Begin(ctx context.Context, next string) (Attempt, string, error) {
+func (p *Provider) Begin(ctx context.Context, next string, withoutGroups bool) (Attempt, string, error) {
 	_, client, err := p.discover(ctx)
 	if err != nil {
 		return Attempt{}, "", err
+	}
+	if withoutGroups {
+		client.Scopes = slices.DeleteFunc(client.Scopes, func(s string) bool { return s == groupsScope })
 	}
 	a := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(), Next: LocalPath(next)}
 	return a, client.AuthCodeURL(a.State, oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)), nil
@@ -127,19 +167,19 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, answer url.Values) (Id
 		return Identity{}, &RefusalError{Status: http.StatusBadRequest,
 			Reason: "This sign-in was not started in this browser, or it took too long: its state does not match. Start again."}
 	}
-	if code := answer.Get("error"); code != "" {
-		return Identity{}, &RefusalError{Status: http.StatusForbidden,
-			Reason: fmt.Sprintf("The identity provider refused the sign-in (%.60s). Ask whoever runs it to give you access to Hearsay.", code)}
-	}
 	provider, client, err := p.discover(ctx)
 	if err != nil {
 		return Identity{}, err
 	}
+	if code := answer.Get("error"); code != "" {
+		return Identity{}, refusedBy(code, answer.Get("error_description"), client.Scopes)
+	}
 	ctx = oidc.ClientContext(ctx, p.client)
 	token, err := client.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(a.Verifier))
-	if _, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
+	if answer, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
 		return Identity{}, &RefusalError{Status: http.StatusForbidden, Cause: err,
-			Reason: "The identity provider did not accept the sign-in code. Start again; if it recurs, an admin should check the client id and secret."}
+			Reason: "The identity provider did not accept the sign-in code" + quoted(answer.ErrorCode, answer.ErrorDescription) +
+				". Start again; if it recurs, an admin should check the client id and secret."}
 	} else if err != nil {
 		return Identity{}, unreachable(err)
 	}
@@ -148,6 +188,29 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, answer url.Values) (Id
 		return Identity{}, err
 	}
 	return p.identify(ctx, provider, token, id)
+}
+
+// refusedBy words the provider's own refusal of a request for some scopes.
+func refusedBy(code, description string, scopes []string) *RefusalError {
+	refusal := &RefusalError{Status: http.StatusForbidden, Reason: "The identity provider refused the sign-in" + quoted(code, description) + ". "}
+	if code == "invalid_scope" {
+		refusal.Reason += "An admin should give Hearsay's client these scopes there, or list those that it has in --oidc-scopes."
+		refusal.TryWithoutGroups = slices.Contains(scopes, groupsScope)
+	} else {
+		refusal.Reason += "Ask whoever runs it to give you access to Hearsay."
+	}
+	return refusal
+}
+
+// quoted puts a provider's error in brackets, if it gave one.
+func quoted(code, description string) string {
+	switch {
+	case code == "":
+		return ""
+	case description == "":
+		return fmt.Sprintf(" (%.60s)", code)
+	}
+	return fmt.Sprintf(" (%.60s: “%.500s”)", code, strings.Join(strings.Fields(description), " "))
 }
 
 func (p *Provider) verify(ctx context.Context, provider *oidc.Provider, token *oauth2.Token, nonce string) (*oidc.IDToken, error) {

@@ -172,13 +172,18 @@ func TestErasingAClaimDeletesItsMailFiles(t *testing.T) {
 
 func TestARemoteServerMustOfferSTARTTLS(t *testing.T) {
 	w := newWorld(t)
-	r, err := newRelay("smtp://mail.example.com")
+	r, err := newRelay(Options{SMTP: "smtp://mail.example.com"}, "")
 	w.Must(err)
 	r.address = w.sender.transport.String() // The test's own server stands in for it.
 	w.sender.transport = r
 	w.Must(w.Store.Outbox.MailTest(t.Context(), w.Owner.ID))
 	w.expect(0)
-	wantIn(t, w.status().Mails.Rows[0].Fault, "STARTTLS")
+	wantIn(t, w.status().Mails.Rows[0].Fault, "STARTTLS", "--smtp-no-tls")
+
+	plain, err := newRelay(Options{SMTP: "smtp://mail.example.com", NoTLS: true}, "")
+	w.Must(err)
+	plain.address, w.sender.transport = r.address, plain
+	w.expect(time.Minute, w.Owner)
 }
 
 func TestThreeWhoOptedInAreAskedAboutTheirCommonRule(t *testing.T) {

@@ -26,6 +26,9 @@ type Options struct {
 	// SMTP is a URL. Without one, mail is written to Dir.
 	SMTP, Dir string
 	From      string
+	// NoTLS is for a relay that has none.
+	NoTLS bool
+	OAuth OAuth
 	// BaseURL starts every link.
 	BaseURL string
 }
@@ -64,7 +67,9 @@ func New(o Options) (*Sender, error) {
 		s.from.Name = "Hearsay"
 	}
 	if o.SMTP != "" {
-		s.transport, err = newRelay(o.SMTP)
+		s.transport, err = newRelay(o, s.from.Address)
+	} else if o.NoTLS || o.OAuth.given() {
+		err = errors.New("--smtp-no-tls and the --smtp-oauth settings need --smtp, to name the mail server")
 	}
 	return s, err
 }
