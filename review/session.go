@@ -131,6 +131,10 @@ func (s *Session) ReadsFile(c *Claim, repo RepoID) bool {
 		return strings.HasPrefix(name, "claude.") || strings.Contains(file, ".claude/")
 	case strings.HasPrefix(harness, "cursor"):
 		return strings.HasPrefix(name, "claude.") || strings.Contains(file, ".cursor")
+	case strings.HasPrefix(harness, "copilot"):
+		return strings.HasPrefix(name, "claude.") || strings.HasPrefix(name, "gemini.") || strings.HasSuffix(name, "instructions.md")
+	case strings.HasPrefix(harness, "opencode"):
+		return false // It reads CLAUDE.md only where there is no AGENTS.md.
 	case strings.HasPrefix(harness, "gemini"):
 		return strings.HasPrefix(name, "gemini.")
 	default:

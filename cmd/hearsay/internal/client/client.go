@@ -176,7 +176,6 @@ func (c *Client) PutSession(ctx context.Context, id string, req wire.SessionRequ
 	return out, err
 }
 
-
 // Compare says how a new claim stands to its related claims.
 func (c *Client) Compare(ctx context.Context, id review.ClaimID, req wire.CompareRequest) (out wire.WriteResponse, err error) {
 	err = c.Do(ctx, http.MethodPost, "/claims/"+url.PathEscape(string(id))+"/compare", req, &out)

@@ -29,7 +29,12 @@ func (l *Link) Enclosing(own string) string {
 
 // InUnnamedSession reports whether this process runs in an agent's shell that
 // does not say as which session. Another harness's id may be from further out.
-func InUnnamedSession() bool {
+func (l *Link) InUnnamedSession() bool {
+	for _, h := range harness.All {
+		if id := os.Getenv(h.SessionVariable); h.SubagentsHaveOtherIDs && id != "" && l.State(id).Root == "" {
+			return true
+		}
+	}
 	h := harness.EnclosingShell()
 	return h != nil && os.Getenv(h.SessionVariable) == ""
 }
@@ -42,7 +47,7 @@ func (l *Link) Named() string { return l.session }
 func (l *Link) Call(ctx context.Context) (wire.Call, error) {
 	repo, err := l.Repo(ctx)
 	session := l.session
-	if session == "" && InUnnamedSession() {
+	if session == "" && l.InUnnamedSession() {
 		session = review.NoSession
 	}
 	if session == "" {

@@ -20,8 +20,8 @@ import (
 // stateTTL is how long an idle session's state is kept.
 const stateTTL = 30 * 24 * time.Hour
 
-// State is what one hook call leaves for the next in the same session. It holds
-// ids only. Losing it is safe: the session is then registered again.
+// State is what one hook call leaves for the next in the same session. Apart from
+// a postponed prompt it holds ids only. Losing it is safe: the session is then registered again.
 type State struct {
 	Registered bool   `json:"registered,omitempty"`
 	Parent     string `json:"parent,omitempty"`
@@ -32,6 +32,8 @@ type State struct {
 
 	// Acks are the notices that were shown and not yet acknowledged.
 	Acks []review.NoticeID `json:"acks,omitempty"`
+
+	Postponed Postponed `json:"postponed,omitzero"`
 
 	Mark Mark `json:"mark,omitzero"`
 	// Commits await the server.
@@ -45,6 +47,14 @@ type State struct {
 	Asked   bool `json:"asked,omitempty"`
 	// QuietUntil spares every tool call the wait for a server that hangs.
 	QuietUntil time.Time `json:"quiet_until,omitzero"`
+}
+
+// Postponed is what waits for an event whose text the harness shows.
+type Postponed struct {
+	Pins bool `json:"pins,omitempty"`
+	// Prompt is redacted, and Question is what the agent is asked about it.
+	Prompt   string `json:"prompt,omitempty"`
+	Question string `json:"question,omitempty"`
 }
 
 // Acknowledged drops the acks that a call carried, and queues the notices that

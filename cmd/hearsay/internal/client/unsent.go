@@ -126,7 +126,8 @@ func (l *Link) Keep(req wire.WriteRequest, key string, cause error) error {
 }
 
 func (l *Link) keep(req wire.WriteRequest, key string) error {
-	req.Ack, req.Session = nil, cmp.Or(req.Session, review.NoSession)
+	// No agent will be there to read the answer.
+	req.Ack, req.Compare, req.Session = nil, false, cmp.Or(req.Session, review.NoSession)
 	body, err := json.Marshal(req)
 	if err == nil {
 		body, err = Redacted(body)

@@ -23,10 +23,6 @@ var Claude = register(Harness{
 	},
 	Fields: claudeFields,
 	Adjust: func(p Payload, e *Event) {
-		// Copilot runs these hooks too, adds a timestamp, and is untested.
-		if p["timestamp"] != nil && (e.Source == "startup" || e.Source == "clear") {
-			e.Source = ""
-		}
 		e.Waiting = slices.ContainsFunc(field[[]Payload](p, "background_tasks"), func(task Payload) bool {
 			return !slices.Contains([]string{"completed", "failed", "killed", "stopped"}, field[string](task, "status"))
 		})
@@ -36,10 +32,10 @@ var Claude = register(Harness{
 		entry := os.Getenv("CLAUDE_CODE_ENTRYPOINT")
 		return entry == "cli" || strings.HasPrefix(entry, "claude-vscode") || strings.HasPrefix(entry, "claude-desktop")
 	},
-	Encode: func(event string, a Answer) any {
+	Encode: func(e *Event, a Answer) any {
 		// Context gives the extra turn too, and a block would be shown as a hook's error.
 		a.Context, a.ExtraTurn = a.Context+a.ExtraTurn, ""
-		return claudeAnswer(event, a)
+		return claudeAnswer(e.Name, a)
 	},
 	EditTools: []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, ShellTools: []string{"Bash", "PowerShell"},
 

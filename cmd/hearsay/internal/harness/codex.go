@@ -19,8 +19,8 @@ var Codex = register(Harness{
 		source := field[string](field[Payload](first, "payload"), "source")
 		return source == "cli" || source == "vscode"
 	},
-	Encode: func(event string, a Answer) any {
-		out := claudeAnswer(event, a)
+	Encode: func(e *Event, a Answer) any {
+		out := claudeAnswer(e.Name, a)
 		if a.Input != nil {
 			out.Specific.Permission = "allow" // Without it, Codex ignores the new arguments.
 		}

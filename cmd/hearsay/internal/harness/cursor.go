@@ -12,10 +12,12 @@ var Cursor = register(Harness{
 	NextStep: "Reload Cursor's window, and enable the hearsay server in its MCP settings.",
 	Hooks: []Hook{
 		{Name: "sessionStart", Moment: Start, Context: MaybeShown},
-		{Name: "beforeSubmitPrompt", Moment: Prompt, Context: MaybeShown},
+		{Name: "beforeSubmitPrompt", Moment: Prompt},
 		{Name: "preToolUse", Moment: BeforeTool, Matcher: "MCP:.*hearsay_.*|^Shell$"},
 		{Name: "postToolUse", Moment: AfterTool, Context: Shown},
-		{Name: "postToolUseFailure", Moment: ToolFailed, Context: Shown},
+		// Its runtime takes text here, though its documentation lists no output.
+		{Name: "postToolUseFailure", Moment: ToolFailed, Context: MaybeShown},
+		{Name: "preCompact", Moment: Compact},
 		{Name: "stop", Moment: Stop},
 		{Name: "sessionEnd", Moment: End},
 	},
@@ -36,8 +38,11 @@ var Cursor = register(Harness{
 	},
 	Sent:   func(p Payload) bool { return field[string](p, "cursor_version") != "" },
 	Result: cursorResult,
-	Encode: func(_ string, a Answer) any {
-		out := cursorOutput{Context: a.Context, Input: a.Input, ExtraTurn: a.ExtraTurn}
+	Encode: func(e *Event, a Answer) any {
+		out := cursorOutput{Context: a.Context, Input: a.Input, ExtraTurn: a.ExtraTurn, Continue: e.Moment == Prompt}
+		if a.Input != nil {
+			out.Permission = "allow" // Its schema has no new arguments without a decision.
+		}
 		if a.Refusal != "" {
 			out.Permission, out.ForAgent, out.ForUser = "deny", a.Refusal, RefusalPrefix+", and told the agent why."
 		}
@@ -53,6 +58,7 @@ var Cursor = register(Harness{
 })
 
 type cursorOutput struct {
+	Continue   bool            `json:"continue,omitempty"`
 	Context    string          `json:"additional_context,omitempty"`
 	Input      json.RawMessage `json:"updated_input,omitempty"`
 	ExtraTurn  string          `json:"followup_message,omitempty"`

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -46,6 +47,8 @@ type Event struct {
 	Waiting bool
 	// NoExtraTurn is set on a stop that ends an extra turn, or an aborted one.
 	NoExtraTurn bool
+
+	payload Payload
 }
 
 // Read interprets a payload. It trusts the payload over the name on the command
@@ -53,15 +56,20 @@ type Event struct {
 func Read(name string, p Payload) *Event {
 	h := first(func(h *Harness) bool { return h.Sent != nil && h.Sent(p) })
 	if h == nil {
-		if h = Find(name); h == nil {
+		named := Find(name)
+		if named == nil {
 			return nil
 		}
+		h = cmp.Or(first(func(h *Harness) bool { return h.SentToName[named.Name] != nil && h.SentToName[named.Name](p) }), named)
+	}
+	if h.Normalize != nil {
+		h.Normalize(p)
 	}
 	f, text := h.Fields, func(name string) string { return field[string](p, name) }
 	e := &Event{
 		Harness: h, Hook: h.hook(text(f.Event)), Session: text(f.Session), Subagent: text(f.Subagent), Dirs: []string{text(f.Dir)},
 		Transcript: text(f.Transcript), Source: text(f.Source), Prompt: text(f.Prompt), Tool: text(f.Tool), Input: p[f.Input],
-		NoExtraTurn: field[bool](p, f.ExtraTurn),
+		NoExtraTurn: field[bool](p, f.ExtraTurn), payload: p,
 	}
 	if quoted := text(f.Input); quoted != "" {
 		e.Input = json.RawMessage(quoted) // Some send the arguments as a string of JSON.

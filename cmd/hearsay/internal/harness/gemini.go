@@ -22,14 +22,14 @@ var Gemini = register(Harness{
 	Result: func(p Payload, _ *Event) Result {
 		return GeminiOutput(field[string](field[Payload](p, "tool_response"), "llmContent"))
 	},
-	Encode: func(event string, a Answer) any {
+	Encode: func(e *Event, a Answer) any {
 		if a.Refusal != "" {
 			return claudeOutput{Decision: "deny", Reason: a.Refusal}
 		}
 		if a.Input != nil {
-			return map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": event, "tool_input": a.Input}}
+			return map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": e.Name, "tool_input": a.Input}}
 		}
-		return claudeAnswer(event, a)
+		return claudeAnswer(e.Name, a)
 	},
 	EditTools: []string{"replace", "write_file"}, ShellTools: []string{"run_shell_command"},
 

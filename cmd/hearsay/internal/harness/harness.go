@@ -19,6 +19,8 @@ type Harness struct {
 	// Fields names the payload's fields. Adjust, if set, reads what a name cannot express.
 	Fields Fields
 	Adjust func(Payload, *Event)
+	// Normalize, if set, first gives a payload those names.
+	Normalize func(Payload)
 	// Result reads how a shell command ended, from the event that follows it.
 	Result func(Payload, *Event) Result
 	// Attended, if set, reports whether a person reads the whole conversation, given
@@ -26,8 +28,10 @@ type Harness struct {
 	Attended func(first Payload) bool
 	// Sent, if set, recognises its payloads, for when it runs another harness's hooks.
 	Sent func(Payload) bool
-	// Encode returns the JSON value for an answer to the named event.
-	Encode func(event string, a Answer) any
+	// SentToName does so by the name on the command line, where a payload alone leaves doubt.
+	SentToName map[string]func(Payload) bool
+	// Encode returns the JSON value for an answer to an event.
+	Encode func(*Event, Answer) any
 	// EditTools change files, and ShellTools run commands.
 	EditTools, ShellTools []string
 
@@ -43,6 +47,8 @@ type Harness struct {
 	// SessionVariable tells its child processes their session. ShellVariable is
 	// set in a shell that may not be told.
 	SessionVariable, ShellVariable string
+	// SubagentsHaveOtherIDs is set if a subagent's shell is told an id that no hook is.
+	SubagentsHaveOtherIDs bool
 	// VariablePrefix, if set, is needed on a variable for it to reach hooks everywhere.
 	VariablePrefix string
 }
@@ -69,6 +75,7 @@ const (
 	BeforeTool
 	AfterTool
 	ToolFailed
+	Compact
 	Stop
 	End
 )
@@ -90,6 +97,8 @@ type Files struct{ Hooks, MCP string }
 
 // Settings says how Hearsay's entries are written in those files.
 type Settings struct {
+	// Plugin, if set, is the source of a file that stands in for hooks and MCP settings.
+	Plugin string
 	// Timeout is in the harness's unit. The hook keeps a shorter one itself.
 	Timeout int
 	// Ungrouped hooks are listed directly under their event.

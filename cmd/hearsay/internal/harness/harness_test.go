@@ -10,7 +10,7 @@ import (
 // A new harness passes this before it gets a test of its own payloads.
 func TestEveryHarnessIsDescribedWhole(t *testing.T) {
 	for _, h := range All {
-		if Find(h.Name) != h || h.NextStep == "" || h.Project.Hooks == "" || h.Project.MCP == "" || h.Settings.Timeout == 0 || len(h.ShellTools) == 0 || h.Result == nil {
+		if Find(h.Name) != h || h.NextStep == "" || h.Project.Hooks == "" || h.Project.MCP == "" || h.User.Hooks == "" || h.Settings.Timeout == 0 && h.Settings.Plugin == "" || len(h.ShellTools) == 0 || h.Result == nil {
 			t.Errorf("%s lacks a name of its own, a next step, settings or tools", h.Name)
 		}
 		for _, moment := range []Moment{Start, Prompt, BeforeTool, AfterTool, Stop, End} {
@@ -25,11 +25,11 @@ func TestEveryHarnessIsDescribedWhole(t *testing.T) {
 			}
 		}
 		for _, a := range []Answer{{Context: "TEXT"}, {Input: []byte(`{"a":"TEXT"}`)}, {ExtraTurn: "TEXT"}, {Refusal: "TEXT"}} {
-			if out, err := json.Marshal(h.Encode("event", a)); err != nil || !strings.Contains(string(out), "TEXT") {
+			if out, err := json.Marshal(h.Encode(&Event{}, a)); err != nil || !strings.Contains(string(out), "TEXT") {
 				t.Errorf("%s encoded %+v as %s: %v", h.Name, a, out, err)
 			}
 		}
-		if out, _ := json.Marshal(h.Encode("event", Answer{})); string(out) != "{}" {
+		if out, _ := json.Marshal(h.Encode(&Event{}, Answer{})); string(out) != "{}" {
 			t.Errorf("%s encoded no answer as %s", h.Name, out)
 		}
 	}

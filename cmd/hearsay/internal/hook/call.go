@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -89,6 +90,8 @@ func (c *call) callServer(ctx context.Context) (harness.Answer, error) {
 		client.PruneStates()
 	case c.Context != harness.NotShown:
 		return c.push(ctx)
+	default:
+		c.postpone()
 	}
 	return harness.Answer{}, nil
 }
@@ -213,10 +216,7 @@ func (c *call) parent() string {
 
 // push fetches the notices and claims for this moment.
 func (c *call) push(ctx context.Context) (harness.Answer, error) {
-	req := wire.RecallRequest{
-		Call:    wire.Call{Session: c.Session, Subagent: c.Subagent, Repo: c.state.Repo, Ack: c.state.Acks},
-		Trigger: review.TriggerStart, MaxBytes: maxContext - client.DriftBytes,
-	}
+	req := wire.RecallRequest{Trigger: review.TriggerStart}
 	if c.Moment == harness.Start || c.Moment == harness.SubagentStart {
 		req.Limit = maxPinned
 	} else {
@@ -232,19 +232,41 @@ func (c *call) push(ctx context.Context) (harness.Answer, error) {
 	for _, ended := range c.learned.Ended {
 		req.Recovered = append(req.Recovered, review.Recovered{Failure: ended.ID, Steps: ended.Steps})
 	}
-	question := c.question()
-	req.MaxBytes -= len(question) + len("\n\n")
-	res, err := c.link.Recall(ctx, req)
+	earlier, question := "", c.question()
+	if c.Moment == harness.Prompt && c.state.Postponed.Prompt == req.Query {
+		question = cmp.Or(question, c.state.Postponed.Question) // Copilot has two events for one prompt.
+	}
+	// A failure's lesson and a question need the room themselves.
+	if c.Moment == harness.Prompt || question == "" && req.Trigger != review.TriggerFailure {
+		earlier = c.pushPostponed(ctx)
+	}
+	req.MaxBytes = maxContext - len(earlier) - len(question) - len("\n\n")
+	text, res, err := c.fetch(ctx, req)
 	if err != nil {
-		return harness.Answer{}, err
+		return harness.Answer{Context: earlier}, err
 	}
 	if c.explained = len(res.Claims) > 0; res.Failure != nil {
 		c.failureID, c.explained = res.Failure.ID, res.Failure.Explained
 	}
-	text := review.ClipBytes(res.Context, req.MaxBytes) + c.link.Project.Drift(req.Repo, res.Anchored())
 	if question != "" && c.mayAsk() {
-		text = strings.TrimSpace(text) + "\n\n" + question
+		text = joinParts(text, question)
 	}
+	return harness.Answer{Context: joinParts(earlier, text)}, nil
+}
+
+func joinParts(a, b string) string {
+	return strings.TrimSpace(strings.TrimSpace(a) + "\n\n" + b)
+}
+
+// fetch makes a recall of this session, and returns its text with any drift, within req.MaxBytes.
+func (c *call) fetch(ctx context.Context, req wire.RecallRequest) (string, wire.RecallResponse, error) {
+	req.Call = wire.Call{Session: c.Session, Subagent: c.Subagent, Repo: c.state.Repo, Ack: c.state.Acks}
+	req.MaxBytes -= client.DriftBytes
+	res, err := c.link.Recall(ctx, req)
+	if err != nil {
+		return "", res, err
+	}
+	text := review.ClipBytes(res.Context, req.MaxBytes) + c.link.Project.Drift(req.Repo, res.Anchored())
 	// A notice is acknowledged only once the main conversation has surely seen it.
 	if c.Subagent != "" || c.Context != harness.Shown {
 		res.Notices = nil
@@ -255,7 +277,7 @@ func (c *call) push(ctx context.Context) (harness.Answer, error) {
 			s.QuietUntil = time.Time{}
 		})
 	}
-	return harness.Answer{Context: strings.TrimSpace(text)}, nil
+	return text, res, nil
 }
 
 // appendRecent adds what is missing from a list, and keeps its last items.

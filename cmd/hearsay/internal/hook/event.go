@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,6 +51,8 @@ func (e *event) startKind() review.Start {
 	switch {
 	case e.Moment == harness.SubagentStart && e.Subagent == "":
 		return review.StartResume // It has seen nothing and has no name, so claims are pushed again.
+	case e.Moment == harness.Compact:
+		return review.StartCompact
 	case e.Moment != harness.Start:
 		return ""
 	case e.Source == "fork" || e.Source == "compact":
@@ -103,7 +106,7 @@ func (e *event) forkedFrom() string {
 // harness's prefix.
 func (e *event) ownTool() bool {
 	i := strings.LastIndex(e.Tool, "hearsay_")
-	return i >= 0 && (i == 0 || strings.ContainsRune("_:./", rune(e.Tool[i-1]))) &&
+	return i >= 0 && (i == 0 || strings.ContainsRune("_:./-", rune(e.Tool[i-1]))) &&
 		slices.Contains([]string{"recall", "remember", "compare", "feedback", "questions"}, e.Tool[i+len("hearsay_"):])
 }
 
@@ -125,8 +128,8 @@ func (e *event) query(p client.Project) (query string, paths []string) {
 // paths lists the files of the repository that a tool touched.
 func (e *event) paths(p client.Project) (paths []string) {
 	args, _ := client.ParseArguments(e.Input) // Without arguments there are still notices to fetch.
-	command := args.Text("command")
-	named := []string{args.Text("file_path"), args.Text("notebook_path"), args.Text("absolute_path"), args.Text("path")}
+	command := cmp.Or(args.Text("command"), args.Text("input"))
+	named := []string{args.Text("file_path"), args.Text("filePath"), args.Text("notebook_path"), args.Text("absolute_path"), args.Text("path")}
 	if strings.Contains(command, "*** Begin Patch") {
 		named = patchedPaths(command)
 	}

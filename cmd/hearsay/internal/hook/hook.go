@@ -68,7 +68,7 @@ func (t timeouts) respond(ctx context.Context, name string, stdin io.Reader, opt
 	options.Automatic = true
 	link, err := e.open(&options)
 	if errors.Is(err, client.ErrNotConnected) || !e.first(name, options.UserHook) {
-		return e.Harness.Encode(e.Name, harness.Answer{})
+		return e.Harness.Encode(e.Event, harness.Answer{})
 	}
 	var r harness.Answer
 	if err == nil {
@@ -80,7 +80,7 @@ func (t timeouts) respond(ctx context.Context, name string, stdin io.Reader, opt
 	} else if !errors.Is(err, client.ErrNotConnected) {
 		t.fail(options.Dir, fmt.Errorf("%s %s: %w", e.Harness.Name, e.Name, err))
 	}
-	return e.Harness.Encode(e.Name, r)
+	return e.Harness.Encode(e.Event, r)
 }
 
 // Fail keeps a failure for `hearsay doctor` to show in that project.

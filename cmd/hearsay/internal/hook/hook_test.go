@@ -44,7 +44,7 @@ func newFixture(t testing.TB) *fixture {
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "AppData", "LocalAppData"} {
 		t.Setenv(name, home)
 	}
-	for _, name := range []string{"CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CURSOR_CONVERSATION_ID", "GEMINI_SESSION_ID", "GEMINI_CLI_IN_SHELL"} {
+	for _, name := range []string{"CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CURSOR_CONVERSATION_ID", "GEMINI_SESSION_ID", "GEMINI_CLI_IN_SHELL", "COPILOT_AGENT_SESSION_ID", "OPENCODE_SESSION_ID"} {
 		t.Setenv(name, "")
 	}
 	b := &fixture{t: t, dir: t.TempDir(), answer: wire.RecallResponse{Context: "CLAIM"}}
@@ -144,7 +144,7 @@ func TestEachHarnessGetsItsOwnShape(t *testing.T) {
 		{"codex", "PreToolUse", `"tool_name":"mcp__x__hearsay_questions"`,
 			`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"session":"s1"}}}`},
 		{"gemini", "BeforeTool", `"tool_name":"mcp_hearsay_hearsay_recall","tool_input":{}`, `{"hookSpecificOutput":{"hookEventName":"BeforeTool","tool_input":{"session":"s1"}}}`},
-		{"cursor", "preToolUse", cursor + `,"tool_name":"MCP:hearsay_recall","tool_input":"{\"query\":\"q\"}"`, `{"updated_input":{"query":"q","session":"s1"}}`},
+		{"cursor", "preToolUse", cursor + `,"tool_name":"MCP:hearsay_recall","tool_input":"{\"query\":\"q\"}"`, `{"updated_input":{"query":"q","session":"s1"},"permission":"allow"}`},
 	} {
 		before := len(b.recalls)
 		if got := b.fire(c[0], c[1], c[2]); got != c[3] {
@@ -363,7 +363,7 @@ func FuzzRun(f *testing.F) {
 			t.Fatal(err)
 		}
 		r, _ := (&call{event: e, link: link, timeouts: b.timeouts}).answer(t.Context())
-		if out, err := json.Marshal(e.Harness.Encode(e.Name, r)); err != nil || len(r.Context) > maxContext {
+		if out, err := json.Marshal(e.Harness.Encode(e.Event, r)); err != nil || len(r.Context) > maxContext {
 			t.Fatalf("%s: %v", out, err)
 		}
 	})

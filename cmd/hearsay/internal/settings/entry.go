@@ -36,7 +36,7 @@ type server struct {
 
 func hookEntry(s harness.Settings, matcher, command string) any {
 	if s.Ungrouped {
-		return handler{Command: command, Matcher: matcher, Timeout: s.Timeout}
+		return handler{Type: "command", Command: command, Matcher: matcher, Timeout: s.Timeout}
 	}
 	return group{Matcher: matcher, Hooks: []handler{{Type: "command", Command: command, Timeout: s.Timeout}}}
 }

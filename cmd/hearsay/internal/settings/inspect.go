@@ -27,6 +27,13 @@ func (i Installation) Present() bool { return i.Hooks || i.MCP && !i.sharesMCP }
 // Inspect reads a harness's settings.
 func Inspect(place Place, h *harness.Harness) (found Installation, err error) {
 	files := place.files(h)
+	if h.Settings.Plugin != "" {
+		content, _, err := read(place.path(files.Hooks))
+		if program := pluginProgram(h, content); program != "" {
+			found = Installation{Programs: []string{program}, Hooks: true, MCP: true}
+		}
+		return found, err
+	}
 	hooks, err := place.open(files.Hooks)
 	if err != nil {
 		return found, err

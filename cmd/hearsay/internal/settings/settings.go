@@ -116,6 +116,9 @@ func (e *Edit) merge(content []byte, program string) (_ []byte, changes []string
 }
 
 func (u use) merge(place Place, content []byte, program string) ([]byte, []string, error) {
+	if u.harness.Settings.Plugin != "" {
+		return editPlugin(u.harness, content, program, place.Global())
+	}
 	if strings.HasSuffix(u.file, ".toml") {
 		text, changes, err := editTOML(string(content), program)
 		if blank(text) {

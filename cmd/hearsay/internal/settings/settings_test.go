@@ -146,7 +146,7 @@ func TestACommandThatDoesMoreIsLeftAlone(t *testing.T) {
 
 func TestASettingThatTurnsHooksOffIsFound(t *testing.T) {
 	for content, off := range map[string][]*harness.Harness{
-		`{"disableAllHooks": true, "hooksConfig": {"enabled": false}}`: {harness.Claude, harness.Gemini},
+		`{"disableAllHooks": true, "hooksConfig": {"enabled": false}}`: {harness.Claude, harness.Copilot, harness.Gemini},
 		`{"disableAllHooks": false, "hooksConfig": {"enabled": true}}`: nil,
 		`{"disableAllHooks": "no", "hooksConfig": {"enabled": "yes"}}`: nil,
 		`{}`: nil,
