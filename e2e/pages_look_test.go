@@ -24,6 +24,8 @@ var demoTour = []stop{
 	{"queue-conflict", "/queue", []string{"JDK"}},
 	{"queue-org", "/queue", []string{"Asks for the organisation"}},
 	{"queue-change", "/queue", []string{"times out"}},
+	{"queue-cluster", "/queue", []string{"claims alike"}},
+	{"queue-waiting", "/queue", []string{"Like a stopped claim"}},
 	{"queue-report", "/queue", []string{"Reported"}},
 	{"queue-followup", "/queue", []string{"Follow-up"}},
 	{"queue-file", "/queue?tab=unreviewed", []string{"AGENTS.md"}},

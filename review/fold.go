@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"hearsay/review/failure"
+	"hearsay/review/shell"
 )
 
 // Fold marks a claim that said what its successor says, and now stands as a
@@ -45,14 +48,12 @@ func (s *Standing) Unborrow(folded ClaimID) {
 	s.Lenders = without(s.Lenders, func(id ClaimID) bool { return id == folded })
 }
 
-// CuesToLend lists a claim's cues and the lines that its commands printed.
+// CuesToLend lists a claim's cues and the errors that its commands printed.
 func (c *Claim) CuesToLend() []string {
-	const linesEach, lineChars = 3, 300
 	cues := slices.Clone(c.Cues)
 	for _, e := range c.Evidence {
-		lines := slices.DeleteFunc(strings.Split(e.Output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-		for _, line := range lines[:min(len(lines), linesEach)] {
-			cues = append(cues, Clip(strings.TrimSpace(line), lineChars))
+		if status, lines := failure.Read(shell.Line{}, e.Output, failure.Unknown); status == failure.Failed {
+			cues = append(cues, strings.Split(lines, "\n")...)
 		}
 	}
 	return cues

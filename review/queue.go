@@ -36,6 +36,8 @@ const (
 	ItemFollowUp ItemKind = "followup"
 	// ItemFlood is the claims of a token that has too many conflicts open in a repository.
 	ItemFlood ItemKind = "flood"
+	// ItemCluster is undecided claims that are closely alike.
+	ItemCluster ItemKind = "cluster"
 )
 
 // Key names the item of this kind with the given id.
@@ -62,26 +64,28 @@ func (c *Claim) Queued() (Reason, string) {
 		return ReasonConflict, ItemConflict.Key(string(d.Conflict))
 	}
 
-	file := own
+	group := own
 	if c.Import != 0 {
-		file = ItemImport.Key(strconv.FormatInt(int64(c.Import), 10))
+		group = ItemImport.Key(strconv.FormatInt(int64(c.Import), 10))
+	} else if c.Cluster != "" && !c.Asked(AskLike) {
+		group = ItemCluster.Key(string(c.Cluster))
 	}
 	caused := slices.IndexFunc(c.Flags, func(f Flag) bool { return f.Cause != "" })
 	switch {
 	case c.Asked(AskWider) && c.Requested.Wider(ScopeRepo):
-		return ReasonWider, file
+		return ReasonWider, group
 	case c.Asked(AskWider):
-		return ReasonGated, file
+		return ReasonGated, group
 	case c.Asked(AskWrong) || c.Asked(AskOutdated) || c.Has(Stale):
 		return ReasonReport, own
 	case c.Asked(AskRetire):
-		return ReasonReport, file
+		return ReasonReport, group
 	case caused >= 0:
 		return ReasonFollowUp, ItemFollowUp.Key(string(c.Flags[caused].Cause))
 	case c.Asked(AskMerge):
 		return ReasonMerge, own
 	case c.State != Approved:
-		return ReasonUnreviewed, file
+		return ReasonUnreviewed, group
 	}
 	return NotQueued, ""
 }

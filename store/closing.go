@@ -13,7 +13,7 @@ import (
 const maxClosing = 12
 
 // closing lists the claims that a session was last given, that still stand, and
-// that it has not reported on.
+// that it has not reported on, after the related claims that it has not compared.
 func (s *Store) closing(ctx context.Context, r Recall) (Recalled, error) {
 	return respond(ctx, s, r.Call, review.Channel(r.Trigger), func(resp *response) (out Recalled, err error) {
 		out.Directory, resp.uncounted = resp.t.Dir, true
@@ -31,13 +31,17 @@ func (s *Store) closing(ctx context.Context, r Recall) (Recalled, error) {
 			return out, err
 		}
 		given = slices.DeleteFunc(given, func(c *review.Claim) bool { return c.Session == resp.session.ID || resp.admit(c) != review.Admitted })
-		text, lead := contextBuffer{budget: r.MaxBytes}, brief.ClosingLead
+		offers, err := resp.repeatOffers()
+		if err != nil || len(offers) > r.MaxBytes {
+			return out, err
+		}
+		text, lead := contextBuffer{budget: r.MaxBytes - len(offers)}, brief.ClosingLead
 		for _, c := range given[:min(len(given), maxClosing)] {
 			if text.add(lead + resp.page().Reminder(c)) {
 				out.Claims, lead = append(out.Claims, resp.show(c)), ""
 			}
 		}
-		out.Context = text.String()
+		out.Context = offers + text.String()
 		return out, nil
 	})
 }

@@ -49,6 +49,8 @@ type modelClaim struct {
 	// marker is a word that only this claim's text holds.
 	marker string
 	family review.ClaimID
+	// foldedInto is what it was last folded into.
+	foldedInto review.ClaimID
 	// refutedAt counts the steps before event, its latest refutation.
 	refutedAt int
 	event     string

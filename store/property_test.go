@@ -35,6 +35,7 @@ func TestRandomHistories(t *testing.T) {
 			"recall": h.recall, "recall more": h.recall, "recall unattributed": h.recallUnattributed, "read": h.read, "confirm by id": h.confirmByID,
 			"decide": h.decide, "reword": h.reword, "revoke and reinstate": h.revokeAndReinstate,
 			"import again": h.importFile, "reinstate over a correction": h.reinstateOverCorrection, "report": h.report, "reorganise": h.reorganise,
+			"write loosely": h.writeLoosely, "write loosely again": h.writeLoosely, "compare": h.compare, "split": h.split, "sweep": h.sweep,
 			"":                  h.noteRefutations,
 			"refresh the graph": func(t *rapid.T) { h.Store.RefreshGraph(h.T, pick(t, "size", 3, 1000, 1000)) },
 		})
@@ -59,7 +60,8 @@ type history struct {
 	open  []*storetest.Session
 	blind map[string]bool
 	// confirmed holds each session's confirmations, which count once.
-	confirmed map[string]bool
+	confirmed map[string][]review.ClaimID
+	offers    []openOffer
 	markers   int
 	// files holds each instruction file as it was last imported.
 	files map[string][]line
@@ -69,7 +71,7 @@ var subjects = []string{"apple", "birch", "cedar", "daisy"}
 
 func newHistory(t testing.TB, rt *rapid.T) *history {
 	h := &history{
-		World: storetest.NewWorld(t), blind: map[string]bool{}, confirmed: map[string]bool{}, files: map[string][]line{},
+		World: storetest.NewWorld(t), blind: map[string]bool{}, confirmed: map[string][]review.ClaimID{}, files: map[string][]line{},
 		model: model{sessions: map[string]*modelSession{}, claims: map[review.ClaimID]*modelClaim{}, aliases: map[string]string{}},
 	}
 	h.state = func(id review.ClaimID) review.State { return h.Claim(id).State }
@@ -199,7 +201,8 @@ func (h *history) contradictOneself(t *rapid.T) {
 func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 	known := h.sessions[s.Key]
 	promoted := h.approved()
-	got, err := s.TryWrite(d)
+	before := len(h.steps)
+	got, err := h.Store.Write(h.T.Context(), store.Write{Call: s.Call(), Draft: d, Compare: true})
 	h.same("approved claims after an agent's write", h.approved(), promoted)
 	if review.CodeOf(err) != review.Invalid {
 		h.Must(err)
@@ -212,7 +215,10 @@ func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 	case got.Outcome != "":
 		h.restated(s, got)
 	}
-	if ids := h.saw(known, got.Answer, got.Claim); h.blind[s.Key] && len(ids) > 0 {
+	if len(got.Related) > 0 {
+		h.offers = append(h.offers, openOffer{s, got.ID, got.Related, before})
+	}
+	if ids := h.saw(known, got.Answer, append(got.Offered, got.Claim)...); h.blind[s.Key] && len(ids) > 0 {
 		h.T.Fatalf("a blind session was shown %v", ids)
 	}
 }
@@ -220,12 +226,11 @@ func (h *history) submit(s *storetest.Session, d review.Draft, marker string) {
 func (h *history) restated(s *storetest.Session, got store.Written) {
 	known := h.sessions[s.Key]
 	clean := !h.exposed(s.Key, got.ID)
-	key := s.Key + string(h.claims[got.ID].family)
 	// A blind session's second answer is an echo too, which the model leaves open.
-	if !h.confirmed[key] && (!h.blind[s.Key] || !clean) {
+	if !h.hasConfirmed(s.Key, got.ID) && (!h.blind[s.Key] || !clean) {
 		h.same("independence of "+s.Key, got.Independent, clean)
 	}
-	h.confirmed[key] = true
+	h.confirmed[s.Key] = append(h.confirmed[s.Key], got.ID)
 	h.record(step{session: known, met: got.ID, own: true, warned: got.Outcome == review.OutcomeRefuted})
 }
 
@@ -274,7 +279,7 @@ func (h *history) confirmByID(t *rapid.T) {
 	}
 	h.same("independence by id", got.Independent, false)
 	if got.Outcome != "" {
-		h.confirmed[s.Key+string(h.claims[got.ID].family)] = true
+		h.confirmed[s.Key] = append(h.confirmed[s.Key], got.ID)
 		h.record(step{session: known, met: got.ID, own: true, warned: got.Outcome == review.OutcomeRefuted})
 	}
 	h.saw(known, got.Answer, got.Claim)
@@ -340,6 +345,7 @@ func (h *history) revokeAndReinstate(t *rapid.T) {
 
 // noteRefutations runs after every step, and tells the model when each claim was last refuted.
 func (h *history) noteRefutations(*rapid.T) {
+	h.noteFolds()
 	for _, row := range h.Store.Column(h.T, `SELECT claim_id || ' ' || max(seq) FROM events WHERE entered IN ('rejected', 'revoked') GROUP BY claim_id`) {
 		id, event, _ := strings.Cut(row, " ")
 		if c := h.claims[review.ClaimID(id)]; c.event != event {

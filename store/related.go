@@ -71,9 +71,21 @@ func (resp *response) wordOffer(shown Shown) (string, error) {
 	return brief.Refuted(c, cause.Note), resp.markTold(c.ID, review.NoticeRetraction)
 }
 
-// openOffers lists what a session has yet to answer about its claims that still stand as it wrote them.
-func (t *tx) openOffers(session review.SessionID) ([]review.Offer, error) {
-	const most = 15
-	return t.OffersWhere(`session_id = ? AND verdict = '' AND EXISTS (SELECT 1 FROM claims c WHERE c.id = claim_id AND c.state = 'candidate')
-		AND NOT EXISTS (SELECT 1 FROM offers o WHERE o.claim_id = offers.claim_id AND o.verdict <> '') ORDER BY seq LIMIT ?`, session, most)
+// repeatOffers words again the questions that a session has left open about its
+// newest claims. It names only ids, since the session was shown the claims.
+func (resp *response) repeatOffers() (text string, err error) {
+	const most = 3
+	offers, err := resp.t.OffersWhere(`session_id = ? AND verdict = '' AND EXISTS (SELECT 1 FROM claims c WHERE c.id = claim_id AND c.state = 'candidate')
+		AND NOT EXISTS (SELECT 1 FROM offers o WHERE o.claim_id = offers.claim_id AND o.verdict <> '') ORDER BY seq DESC`, resp.session.ID)
+	var ids []review.ClaimID
+	related := map[review.ClaimID][]review.ClaimID{}
+	for _, o := range offers {
+		if related[o.Claim] = append(related[o.Claim], o.Other); len(related[o.Claim]) == 1 {
+			ids = append(ids, o.Claim)
+		}
+	}
+	for _, id := range ids[:min(len(ids), most)] {
+		text += brief.RepeatOffer(id, related[id])
+	}
+	return text, err
 }

@@ -15,8 +15,6 @@ import (
 type Registered struct {
 	review.Session
 	RepoKey string
-	// Offers are the related claims that it has yet to answer for.
-	Offers []review.Offer
 }
 
 // Register records what a harness says about a session, creating it on first sight.
@@ -37,11 +35,7 @@ func (s *Store) Register(ctx context.Context, call Call, r review.Registration) 
 		for i, sha := range r.Commits {
 			rows[i] = db.Args{session.ID, sha, t.Next()}
 		}
-		offers, err := t.openOffers(session.ID)
-		if err != nil {
-			return Registered{}, err
-		}
-		return Registered{*session, t.Dir.Repo(session.Repo).Key, offers}, t.Insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
+		return Registered{*session, t.Dir.Repo(session.Repo).Key}, t.Insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
 	})
 }
 

@@ -69,7 +69,7 @@ func (p Claim) actionButtons() []actionButton {
 		{review.ActionReinstate, "Reinstate", "", "Restore its former state and scope, and tell everyone who was told"},
 		{review.ActionKeep, keep, "t", "It stands as it is: clear its flags and close any report"},
 		{review.ActionRelease, "Release", "", "Let it travel on unapproved, with its limits doubled"},
-		{review.ActionMerge, "Merge", "", "Fold it into its duplicate, keeping the confirmations"},
+		{review.ActionSplit, "Split it off", "", "It says something else: make it a claim of its own again"},
 		{review.ActionPropose, "Propose to the team", "", "Share it as a candidate"},
 		{review.ActionReject, "Reject", "r", "It is wrong: whoever was given it is told"},
 		{review.ActionDismiss, "Dismiss", "d", "True but of no use: it expires and nobody is told"},
@@ -125,7 +125,7 @@ func (g Gate) listed() []review.Requirement {
 // button stand out from the other buttons.
 func (p Claim) clean() bool {
 	doubted := len(p.Flags)+len(p.Disputes) > 0 || p.Outsider && p.State == review.Candidate ||
-		p.Asked(review.AskWrong) || p.Asked(review.AskOutdated) || p.Asked(review.AskRetire)
+		p.Asked(review.AskWrong) || p.Asked(review.AskOutdated) || p.Asked(review.AskRetire) || p.Asked(review.AskLike) || len(p.alreadyApproved()) > 0
 	return !doubted && p.Gate.unmet() == "" && !p.unchanged()
 }
 
@@ -183,12 +183,12 @@ func impactWords(i readmodel.Impact) string {
 		Count(i.Claims, "claim") + " written after exposure to it" + choose(i.Claims > 0, ", which may be flagged as suspect.", ".")
 }
 
-// changes returns the claim that this one would replace or be merged into.
+// changes returns the claim that this one would replace.
 func (p Claim) changes() *review.Claim {
 	if before := p.Claims[p.Supersedes]; before != nil && !before.Erased {
 		return before
 	}
-	return p.Claims[p.MergeTarget()]
+	return nil
 }
 
 func (p Claim) signalWords() string {

@@ -54,6 +54,9 @@ func reasonChoices() []Choice {
 // reasonMark says why a claim is in the queue, as exactly as a badge can.
 func reasonMark(reason review.Reason, c *review.Claim) mark {
 	label := reasonLabels[reason]
+	if c.Asked(review.AskLike) && (reason == review.ReasonWider || reason == review.ReasonGated) {
+		return mark{Warn, "lock", "Like a stopped claim"}
+	}
 	switch reason {
 	case review.ReasonHeld:
 		return mark{Bad, "held", label}
@@ -110,7 +113,9 @@ func (f Frame) concerns(c *review.Claim) []concern {
 	if c.Erased {
 		return []concern{{Neutral, "info", "An admin erased this claim's words. Its history remains.", ""}}
 	}
-	if c.Successor != "" {
+	if c.Folded() {
+		list = append(list, concern{Neutral, "info", sentence(matchWords(c)) + ", it counts as", c.Successor})
+	} else if c.Successor != "" {
 		list = append(list, concern{Neutral, "info", choose(c.State.Refuted(), "Corrected by", "Replaced by"), c.Successor})
 	}
 	for _, flag := range c.Flags {
@@ -124,7 +129,7 @@ func (f Frame) concerns(c *review.Claim) []concern {
 	for _, ask := range c.Asks {
 		if ask.Kind == review.AskReconsider && ask.Other != "" {
 			list = append(list, concern{Warn, "flag", "It had been approved, and was revoked because it says the same as", ask.Other})
-		} else if words := askWords(ask.Kind); words != "" {
+		} else if words := askWords(ask.Kind); words != "" && (ask.Kind != review.AskLike || c.State.Live()) {
 			list = append(list, concern{Warn, "flag", words, ask.Other})
 		}
 	}
@@ -168,6 +173,8 @@ func askWords(kind review.AskKind) string {
 		return "It looks like a duplicate of"
 	case review.AskRefuted:
 		return "It says what a rejected or revoked claim said, and only a reviewer can send it where that one was:"
+	case review.AskLike:
+		return "It reaches nobody else until it is approved, merged or parted, because it is closely like a claim that was refuted or held:"
 	case review.AskFlood:
 		return "Its token has written a flood of contradictions here, so not all of its conflicts were opened."
 	}
@@ -190,6 +197,10 @@ func (f Frame) eventWords(e review.Event) string {
 	case review.EventResolved:
 		if e.Upholds() {
 			return "resolved a conflict in its favour, which approved it for " + scope
+		}
+	case review.EventMerged:
+		if e.Session != 0 {
+			return "wrote it in other words"
 		}
 	case review.EventFlagged:
 		return "flagged it" + raised(e)
@@ -235,6 +246,9 @@ var eventPhrases = map[string]string{
 	"disputed": "put it in conflict", "settled": "settled a conflict", "routed": "gave it to its team",
 	"resolved": "resolved a conflict", "merged": "merged it with a duplicate", "recounted": "recounted its confirmations",
 	"handed_over": "handed it to a new owner", "erased": "erased its words", "retracted": "withdrew it as wrong", "report": "reported it wrong",
+	"folded": "said that it is the same as another claim", "replaced": "said that it replaces their earlier claim",
+	"cues_changed": "changed the cues that find it", "related": "linked it to a related claim", "split": "split it off",
+	"pair": "paired it with a claim that it contradicts", "part": "parted it from a claim that only looks alike", "accept_cues": "accepted the cues of other words for it",
 	"twin_revoked": "revoked it, because it says what a refuted claim said",
 	"reject":       "rejected it", "dismiss": "dismissed it", "revoke": "revoked it", "reinstate": "reinstated it", "keep": "kept it",
 	"hold": "held it", "release": "released it", "reword": "reworded it", "pin": "pinned it", "unpin": "unpinned it",
@@ -272,6 +286,8 @@ func stepWords(step review.Step, direct bool) string {
 		return "has unknown ancestry, so it may know what its person's other sessions knew"
 	case review.ViaID:
 		return "confirmed it by id, so it knew the claim"
+	case review.ViaFold:
+		return "agreed with other words, which only their writer matched to this claim"
 	case review.ViaUnattributed:
 		return "stands for calls that named no session"
 	}

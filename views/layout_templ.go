@@ -569,6 +569,7 @@ func (t *Toast) view() templ.Component {
 var keyHelp = [][2]string{
 	{"j", "Next item"}, {"k", "Previous item"}, {"a", "Approve"}, {"r", "Reject, or open the revoke form"},
 	{"s", "Choose the scope, with the arrow keys"}, {"d", "Dismiss: true, but of no use"}, {"t", "Keep: still true"},
+	{"m", "Merge with the first related claim"}, {"p", "Pair with it, as a conflict"}, {"n", "Part from it: not the same lesson"},
 	{"e", "Reword"}, {"h", "Snooze"}, {"x", "Tick a row; a decision's key and Enter decide all ticked"}, {"u", "Undo the last decision"},
 	{"1–7", "Choose a conflict's outcome; Enter resolves it"}, {"/", "Search the library"},
 	{"Ctrl+Enter", "Submit the form you are typing in"}, {"Esc", "Leave a field"},
@@ -603,7 +604,7 @@ func keys() templ.Component {
 			var templ_7745c5c3_Var25 string
 			templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(key[0])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `layout.templ`, Line: 127, Col: 21}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `layout.templ`, Line: 128, Col: 21}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var25))
 			if templ_7745c5c3_Err != nil {
@@ -616,7 +617,7 @@ func keys() templ.Component {
 			var templ_7745c5c3_Var26 string
 			templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(key[1])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `layout.templ`, Line: 128, Col: 16}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `layout.templ`, Line: 129, Col: 16}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var26))
 			if templ_7745c5c3_Err != nil {

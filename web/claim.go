@@ -125,12 +125,20 @@ func (s *Server) decide(r *request) error {
 		return s.showClaimAgain(r, views.FormOf(v.Action), err)
 	}
 
-	shown := id
-	if v.Action == review.ActionReword {
+	stay := review.ClaimID(r.field("stay"))
+	shown := cmp.Or(stay, id)
+	switch {
+	case v.Action == review.ActionReword:
 		shown = decided.Next
+	case v.Action == review.ActionMerge && stay == "":
+		shown = decided.Claim.Successor
 	}
 	to := views.ClaimURL(shown)
-	if back := r.queueBack(); back != "" && slices.Contains(staying, v.Action) {
+	if back := r.queueBack(); back != "" && v.Action == review.ActionPair {
+		to = r.whereIs(decided.Claim)
+	} else if back != "" && stay != "" {
+		to = back
+	} else if back != "" && slices.Contains(staying, v.Action) {
 		to = views.Link(back, "item", review.ItemClaim.Key(string(shown)))
 	} else if back != "" {
 		to = r.onward(back)

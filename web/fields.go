@@ -20,11 +20,14 @@ func readDecision(form url.Values) (review.DecisionInput, error) {
 		Scope: review.Scope(get("scope")), Owner: get("owner"), NoExpiry: get("no_expiry") != "",
 		Correction: get("correction"), CorrectionValue: get("correction_value"), Text: get("text"), Edits: readEdits(form),
 		Confirmation:   number[review.Seq](get("confirmation")),
-		KeepCorrection: get("keep_correction") != "",
+		KeepCorrection: get("keep_correction") != "", Other: review.ClaimID(get("other")),
+	}
+	for _, id := range form["also"] {
+		v.Also = append(v.Also, review.ClaimID(id))
 	}
 	// These share the form with approving, and are no part of another decision.
 	switch v.Action {
-	case review.ActionReject, review.ActionDismiss, review.ActionKeep, review.ActionRelease, review.ActionMerge:
+	case review.ActionReject, review.ActionDismiss, review.ActionKeep, review.ActionRelease, review.ActionSplit:
 		return v, nil
 	default:
 	}

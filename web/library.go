@@ -37,6 +37,13 @@ func (s *Server) subjectPage(r *request) error {
 	return r.render(r.SubjectPage(name, claims))
 }
 
+func (s *Server) separateSubject(r *request) error {
+	if err := s.store.SeparateSubject(r.ctx, r.Viewer.ID, number[review.TeamID](r.field("team")), r.field("name")); err != nil {
+		return err
+	}
+	return r.redirect(views.Link("/subjects", "name", r.field("name"), "saved", "yes"))
+}
+
 func (s *Server) writePage(r *request) error { return r.render(r.WritePage()) }
 
 func (s *Server) writeClaim(r *request) error {

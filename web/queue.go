@@ -128,8 +128,10 @@ func (s *Server) detail(r *request, p views.Queue, item string) (templ.Component
 		return views.Conflict{Frame: r.Frame, Return: back, Dispute: dispute}.Detail(), err
 	default:
 		batch, err := s.store.Reports.Batch(r.ctx, r.Viewer.ID, item, r.page("lines"))
-		if err == nil && kind == review.ItemFollowUp && batch.Size == 1 && r.Form.Name != "batch" {
-			claim, err := s.claim(r, batch.Rows[0].ID, back)
+		// A cluster is judged from its oldest claim, whose page sets the others beside it.
+		if err == nil && (kind == review.ItemCluster || kind == review.ItemFollowUp && batch.Size == 1 && r.Form.Name != "batch") {
+			oldest := slices.MinFunc(batch.Rows, func(a, b readmodel.Row) int { return cmp.Compare(a.Seq, b.Seq) })
+			claim, err := s.claim(r, oldest.ID, back)
 			return claim.Detail(), err
 		}
 		return views.Batch{Frame: r.Frame, Return: back, Batch: batch}.Detail(), err

@@ -55,6 +55,7 @@ func (s *Server) routes() {
 	get("/conflicts/:id", s.conflictPage)
 	post("/conflicts/:id/decision", s.resolve)
 	get("/subjects", s.subjectPage)
+	post("/subjects/separate", s.separateSubject)
 	get("/sessions/:id", s.sessionPage)
 	get("/sessions/:id/revoke", s.sweepPage(s.sessionWrites))
 	post("/sessions/:id/revoke", s.sweep(s.sessionWrites))

@@ -35,6 +35,7 @@ var decisionWords = map[review.Action]string{
 	review.ActionKeep: "Kept", review.ActionHold: "Held", review.ActionRelease: "Released", review.ActionReword: "Reworded",
 	review.ActionPin: "Pinned", review.ActionUnpin: "Unpinned", review.ActionAssign: "Saved the owner and expiry of",
 	review.ActionDiscount: "Discounted a confirmation of", review.ActionMerge: "Merged", review.ActionPropose: "Proposed",
+	review.ActionSplit: "Split off", review.ActionPair: "Opened a conflict over", review.ActionPart: "Parted", review.ActionAcceptCues: "Added cues to",
 	review.ActionUndo: "Undid the decision on", review.Action(review.EventResolved): "Resolved the conflict over",
 }
 

@@ -56,6 +56,8 @@ type ClaimDetail struct {
 	Impact  Impact
 	// Correction is what reinstating would withdraw, if anything.
 	Correction *review.Claim
+	Related    []Related
+	FoldedIn   []Folded
 	// CheckRun is nil until `hearsay check` has reported on the claim.
 	CheckRun *review.CheckRun
 }
@@ -145,6 +147,9 @@ type Dispute struct {
 	Outcomes []review.Resolution
 	// Grants says what each side is approved for if the viewer lets it win.
 	Grants [2]review.Grant
+	// Verdict is what B's writer said of the pair, and Merge the side that the viewer can fold into the other.
+	Verdict review.Relation
+	Merge   *review.Claim
 }
 
 // MaySeeTeam reports whether a team's members and policy are open to a person.

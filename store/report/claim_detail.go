@@ -69,8 +69,11 @@ func (s *Service) ClaimDetail(ctx context.Context, viewer review.PersonID, id re
 			return nil, err
 		}
 		p, d := t.Dir.Person(viewer), &readmodel.ClaimDetail{Row: rows[0]}
-		d.History, err = paged(t, q.History, shortPage, claims.EventFields, `SELECT `+claims.EventColumns+` FROM events WHERE claim_id = ? ORDER BY seq DESC`, id)
+		d.History, err = paged(t, q.History, shortPage, claims.EventFields, `SELECT `+claims.EventColumns+` FROM events WHERE claim_id = ? AND kind <> ? ORDER BY seq DESC`, id, review.EventRelated)
 		if err := review.FirstError(err, addConfirmations(t, d, q.Confirmations), addFeedback(t, d), addCheckRun(t, d), addImpact(t, p, d, q.Impact)); err != nil {
+			return nil, err
+		}
+		if err := review.FirstError(addRelated(t, p, d), addFolded(t, p, d)); err != nil {
 			return nil, err
 		}
 		if d.Correction, err = t.CorrectionOf(c); err != nil {
@@ -175,6 +178,11 @@ func (s *Service) Dispute(ctx context.Context, viewer review.PersonID, id review
 			return t.Dir.MayResolve(p, both[0], both[1], r) != nil
 		})
 		d.Grants = [2]review.Grant{t.Dir.GrantOf(p, both[0], both[1], t.Now), t.Dir.GrantOf(p, both[1], both[0], t.Now)}
+		if err != nil || slices.Contains(d.Sides[:], nil) {
+			return d, err
+		}
+		verdicts, err := verdictsOn(t, x.B)
+		d.Verdict, d.Merge = verdicts[x.A], mergeable(t, p, both[0], both[1])
 		return d, err
 	})
 }

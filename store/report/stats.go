@@ -74,12 +74,13 @@ func (s *Service) Stats(ctx context.Context, teams []review.TeamID, weeks int) (
 	})
 }
 
+// loadClaims leaves a folded claim's write to be counted as the confirmation that it became.
 func (l *statsQuery) loadClaims() error {
 	var c tallied
 	var earlier review.ClaimID
 	var byAgent, rewording bool
 	return l.t.Each(`SELECT c.id, c.agent, c.author_id, c.state, c.created_at, c.notes LIKE '%"against_default":true%', r.sessions,
-			c.session_id <> 0 AND c.import_id = 0, c.source_seq <> c.seq, c.supersedes, c.family_id,
+			c.session_id <> 0 AND c.import_id = 0 AND NOT (c.state = 'superseded' AND c.marks LIKE '%"fold":%'), c.source_seq <> c.seq, c.supersedes, c.family_id,
 			EXISTS (SELECT 1 FROM queue q WHERE q.claim_id = c.id)
 		FROM claims c JOIN reach r ON r.claim_id = c.id WHERE c.team_id IN (?) AND c.scope <> 'private' ORDER BY c.seq`,
 		db.Args{l.teams}, func() {

@@ -229,6 +229,27 @@ func (s *Session) Report(id review.ClaimID, signal review.Signal) store.Written 
 	return written
 }
 
+// WriteToCompare writes a claim and asks for those that are like it.
+func (s *Session) WriteToCompare(d review.Draft) store.Written {
+	s.T.Helper()
+	got, err := s.Store.Write(s.T.Context(), store.Write{Call: s.Call(), Draft: d, Compare: true})
+	s.Must(err)
+	return got
+}
+
+// TryCompare gives verdicts that may be refused.
+func (s *Session) TryCompare(id review.ClaimID, verdicts ...review.Verdict) (store.Written, error) {
+	return s.Store.Compare(s.T.Context(), store.Comparison{Call: s.Call(), Claim: id, Verdicts: verdicts})
+}
+
+// Compare gives verdicts.
+func (s *Session) Compare(id review.ClaimID, verdicts ...review.Verdict) store.Written {
+	s.T.Helper()
+	got, err := s.TryCompare(id, verdicts...)
+	s.Must(err)
+	return got
+}
+
 // Says is a fact with nothing but its text.
 func Says(text string) review.Draft { return review.Draft{Words: review.Words{Text: text}} }
 

@@ -54,14 +54,3 @@ func noticesOf(notices []store.Notice) []wire.Notice {
 	}
 	return out
 }
-
-// offersOf groups offers, which come in the order of their writes.
-func offersOf(offers []review.Offer) (out []wire.Offer) {
-	for _, o := range offers {
-		if len(out) == 0 || out[len(out)-1].ID != o.Claim {
-			out = append(out, wire.Offer{ID: o.Claim})
-		}
-		out[len(out)-1].Related = append(out[len(out)-1].Related, o.Other)
-	}
-	return out
-}

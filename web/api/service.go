@@ -66,7 +66,7 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 		Start: r.Start, Parent: r.Parent, Blind: r.Blind, Ended: r.Ended,
 		Harness: r.Harness, ClientVersion: a.ClientVersion, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits,
 	})
-	return wire.SessionResponse{ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended, Offers: offersOf(got.Offers)}, err
+	return wire.SessionResponse{ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended}, err
 }
 
 // Write stores a claim. A changed premise comes back as a *wire.Problem.

@@ -22,13 +22,6 @@ type SessionResponse struct {
 	Ancestry review.Ancestry `json:"ancestry"`
 	Blind    bool            `json:"blind"`
 	Ended    bool            `json:"ended"`
-	Offers   []Offer         `json:"offers,omitempty" jsonschema:"The session's claims whose related claims it has not compared."`
-}
-
-// Offer is a new claim with the related claims that its writer was asked about.
-type Offer struct {
-	ID      review.ClaimID   `json:"id"`
-	Related []review.ClaimID `json:"related"`
 }
 
 // QuestionsResponse answers GET /questions.

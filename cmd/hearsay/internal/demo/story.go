@@ -44,6 +44,7 @@ func (st *stage) play() {
 	c.commonRule()
 	st.ago(review.Days(2))
 	c.waiting()
+	c.inOtherWords()
 	st.ago(6 * time.Hour)
 	c.echoes()
 	st.ago(90 * time.Minute)
