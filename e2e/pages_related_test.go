@@ -12,7 +12,7 @@ func TestAClusterIsMergedPairedAndPartedByKeyboard(t *testing.T) {
 	for _, text := range []string{
 		"Run `pnpm exec playwright install chromium` once before the browser tests in the dev image",
 		"A fresh dev image has no Chromium for the browser tests until `pnpm exec playwright install chromium` fetches it",
-		"Playwright's browser tests want `pnpm exec playwright install chromium` after each new dev image",
+		"Playwright cannot launch in our dev image, so browser tests want a `pnpm exec playwright install chromium`",
 	} {
 		ids = append(ids, o.write(o.writer, text).Claim.ID)
 	}

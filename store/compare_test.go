@@ -332,3 +332,13 @@ func TestTheClosingQuestionRepeatsAnOpenOffer(t *testing.T) {
 	b.Compare(id, verdict(first, review.RelationDifferent))
 	omits(t, b.Ask(store.Recall{Trigger: review.TriggerClosing}).Context, "hearsay_compare")
 }
+
+func TestASweepTakesBackAFoldAndItsUndoRestoresIt(t *testing.T) {
+	w := newWorld(t)
+	first := w.Ann.Begin("a", billing).Write(firstWords).ID
+	folded, _ := answered(w.Bob.Begin("b", billing), otherWords, review.RelationSame)
+	done := sweep(w.Owner, store.Writes{Session: w.Claim(folded).Session})
+	equal(t, "swept", []any{w.Claim(first).State, w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{review.Candidate, 0, []string(nil)})
+	undoAll(w.Owner, done.ID)
+	equal(t, "restored", []any{w.Claim(folded).Folded(), w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{true, 1, otherWords.Cues})
+}

@@ -166,11 +166,27 @@ func (t *tx) unfold(c *review.Claim) error {
 		if err == nil {
 			err = t.amend(into.ID, review.Event{Kind: review.EventCuesChanged, Other: c.ID}, func(s *review.Standing) { s.Unborrow(c.ID) })
 		}
+		if err == nil && into.State.Refuted() {
+			err = t.excuseOthers(into.ID)
+		}
 		if err != nil {
 			return err
 		}
 		return t.recount(into.ID, review.Event{Kind: review.EventRecounted, Other: c.ID})
 	})
+}
+
+// excuseOthers stops counting as misled the sessions that had a refuted claim only in words that no longer count as it.
+func (t *tx) excuseOthers(id review.ClaimID) error {
+	refuted, err := t.Claim(id)
+	if err != nil {
+		return err
+	}
+	trace, err := lineage.FirstHop(t.Tx, refuted)
+	if err != nil {
+		return err
+	}
+	return t.Exec(`UPDATE notices SET warning = TRUE, pending = FALSE WHERE claim_id = ? AND kind = 'retraction' AND session_id NOT IN (?)`, id, trace.Holders())
 }
 
 // eachSuccessor goes through what a claim was folded into, and that claim's later wordings.
