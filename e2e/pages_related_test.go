@@ -32,6 +32,7 @@ func TestAClusterIsMergedPairedAndPartedByKeyboard(t *testing.T) {
 	b.AwaitText("#related", "This claim")
 	b.Press("n")
 	b.AwaitText(".toast", "Parted")
+	b.Open(o.URL + "/queue")
 	awaitRows(b, 2)
 
 	b.Open(o.URL + "/claims/" + string(ids[0]))

@@ -181,7 +181,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.byline(r.Author, r.Agent).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Plain(p.name(r.Author)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

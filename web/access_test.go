@@ -122,6 +122,7 @@ var access = map[string]struct {
 	"POST /api/v1/claims":              {nil, tokenOnly},
 	"GET /api/v1/claims/:id":           {nil, tokenOnly},
 	"POST /api/v1/claims/:id/feedback": {nil, tokenOnly},
+	"POST /api/v1/claims/:id/compare":  {nil, tokenOnly},
 	"POST /api/v1/recall":              {nil, tokenOnly},
 	"GET /api/v1/questions":            {nil, tokenOnly},
 	"POST /api/v1/imports":             {nil, tokenOnly},
@@ -174,9 +175,12 @@ var access = map[string]struct {
 	"GET /conflicts/:id":           {on(aConflict), page(200, 200, 404, 200)},
 	"POST /conflicts/:id/decision": {on(aConflict, "outcome", "a", "version_a", "2", "version_b", "1"), form(403, 303, 403, 303)},
 	"GET /subjects":                {sending("name", "build"), page(200, 200, 200, 200)},
-	"GET /sessions/:id":            {on(aSession), page(200, 200, 404, 200)},
-	"GET /sessions/:id/revoke":     {on(aSession), page(403, 200, 404, 200)},
-	"POST /sessions/:id/revoke":    {on(aSession, "reason", "wrong"), form(403, 303, 404, 303)},
+	"POST /subjects/separate": {func(w *world, _ string) (string, url.Values) {
+		return "", rig.Form("name", "build", "team", theTeam(w))
+	}, form(403, 303, 403, 303)},
+	"GET /sessions/:id":         {on(aSession), page(200, 200, 404, 200)},
+	"GET /sessions/:id/revoke":  {on(aSession), page(403, 200, 404, 200)},
+	"POST /sessions/:id/revoke": {on(aSession, "reason", "wrong"), form(403, 303, 404, 303)},
 
 	"GET /me":     {nil, page(200, 200, 200, 200)},
 	"GET /device": {nil, page(200, 200, 200, 200)},

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hearsay/review"
 	"hearsay/web/wire"
 )
 
@@ -18,7 +19,7 @@ var bulkOperations = []string{"import", "approval of a file", "sweep", "undo of 
 
 // bulk times the operations on many claims at two sizes, and how long each keeps other writers out.
 func (b *bench) bulk() error {
-	const small, large = 500, 5000
+	const small, large = review.MaxImportClaims / 10, review.MaxImportClaims
 	var took, held [2][]time.Duration
 	for i, n := range []int{small, large} {
 		err := with(b.hearsay(b.backup(b.medium)))(func(s *server) (err error) {

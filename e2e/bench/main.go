@@ -187,7 +187,7 @@ func (b *bench) latencies() error {
 		b.note(fmt.Sprintf("recall p50 at %d claims, ms", b.small), small.percentile(50))
 		b.note(fmt.Sprintf("recall p50 at %d claims, ms", b.large), large.percentile(50))
 		b.atMost("  as a multiple", large.percentile(50)/small.percentile(50), 2)
-		b.note(fmt.Sprintf("write p50 in a repository of %d claims, ms", b.large/20), writes.percentile(50))
+		b.note(fmt.Sprintf("write p50, with compare, in a repository of %d claims, ms", b.large/20), writes.percentile(50))
 		b.atMost("  as a multiple of a recall there", writes.percentile(50)/busy.percentile(50), 3)
 		return nil
 	})

@@ -104,7 +104,7 @@ func (b *bench) writeLatency(s *server) (timings, error) {
 	a.moveTo(0)
 	return timed(samples, nil, func(int) error {
 		body := wire.ClaimBody{Text: a.claim(), Subject: a.name(), Property: a.name(), Value: a.name()}
-		return s.call(http.MethodPost, "/claims", a.token, wire.WriteRequest{Call: a.call, ClaimBody: body}, nil)
+		return s.call(http.MethodPost, "/claims", a.token, wire.WriteRequest{Call: a.call, ClaimBody: body, Compare: true}, nil)
 	})
 }
 

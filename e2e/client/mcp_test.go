@@ -135,3 +135,24 @@ func TestCapturedRequestsAreAnswered(t *testing.T) {
 		t.Error("no call was found")
 	}
 }
+
+func TestAWriterComparesThroughTheToolsAndTheCommand(t *testing.T) {
+	w := connected(t, serveTeam(t), member)
+	idIn := func(text string) string {
+		_, id, _ := strings.Cut(text, "[")
+		id, _, _ = strings.Cut(id, "]")
+		return id
+	}
+	tools := overStdio(t, w)
+	first := idIn(callTool(t, tools, "hearsay_remember", object{"text": "Run `make seed` before the integration tests, or the tax table is empty"}))
+	asked := callTool(t, tools, "hearsay_remember", object{"text": "An empty tax table in the integration tests means that `make seed` was skipped"})
+	wantIn(t, asked, "hearsay_compare", first)
+	verdicts := []object{{"claim_id": first, "relation": "same"}}
+	wantIn(t, callTool(t, tools, "hearsay_compare", object{"id": idIn(asked), "verdicts": verdicts}), "Already known as ["+first)
+
+	printed := w.Try("", "remember", "The integration tests seed their own tax table these days, so `make seed` has become pointless", "--session", "typed").Stdout
+	command := "hearsay compare " + idIn(printed) + " " + first + "=VERDICT --session=typed"
+	wantIn(t, printed, command)
+	args := strings.Fields(strings.Replace(command, "VERDICT", "contradicts", 1))[1:]
+	wantIn(t, w.Try("", args...).Stdout, "It replaces "+first)
+}
