@@ -91,6 +91,8 @@ type failing struct {
 	Beside    []string `json:"beside,omitempty"`
 	Fixes     []string `json:"fixes,omitempty"`
 	Explained bool     `json:"explained,omitempty"`
+	// Recoded is set once code was edited, which may be all that it took.
+	Recoded bool `json:"recoded,omitempty"`
 	// Since is the step of the first failure. In Hits, Steps is the step of each.
 	Since int     `json:"since"`
 	Hits  []Ended `json:"hits,omitempty"`
@@ -135,6 +137,10 @@ func (t *Tracker) Add(s Step) Result {
 func (t *Tracker) edited(path string) {
 	if isSetting(path) {
 		t.fixed("edit " + shorten(path))
+		return
+	}
+	for i := range t.Open {
+		t.Open[i].Recoded = true
 	}
 }
 
@@ -181,13 +187,13 @@ func (t *Tracker) passed(line shell.Line) (r Result) {
 			continue
 		}
 		j := jobOf(c)
-		if i := slices.IndexFunc(t.Open, func(f failing) bool { return f.Job.same(j) && !f.Job.narrowedTo(j) }); i >= 0 {
+		if i := slices.IndexFunc(t.Open, func(f failing) bool { return (f.Job.same(j) || f.Job.within(j)) && !f.Job.narrowedTo(j) }); i >= 0 {
 			f := t.Open[i]
 			t.Open = slices.Delete(t.Open, i, i+1)
 			for _, hit := range f.Hits {
 				r.Ended = append(r.Ended, Ended{hit.ID, t.Steps - hit.Steps})
 			}
-			if (len(f.Fixes) > 0 || f.Job.changedTo(j) && !mistyped(f.Error)) && t.learn(failure.Parse(f.Error).Signature) && !f.Explained {
+			if f.tookMoreThanCode(j) && t.learn(failure.Parse(f.Error).Signature) && !f.Explained {
 				r.Finding = &Finding{Kind: Recovery, Failed: f.Command, Error: f.Error, Fixes: f.Fixes, Passed: t.Last}
 			}
 		}
@@ -196,6 +202,14 @@ func (t *Tracker) passed(line shell.Line) (r Result) {
 		}
 	}
 	return r
+}
+
+// tookMoreThanCode reports whether a teammate could learn from how the job came to pass.
+func (f failing) tookMoreThanCode(passed job) bool {
+	if f.Recoded && inCode(f.Error) {
+		return slices.ContainsFunc(f.Fixes, setsUp)
+	}
+	return len(f.Fixes) > 0 || f.Job.same(passed) && f.Job.changedTo(passed) && !mistyped(f.Error)
 }
 
 // learn reports whether an error is new to the session.

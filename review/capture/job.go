@@ -88,6 +88,23 @@ func (j job) covers(o job) bool {
 	})
 }
 
+// within reports whether o runs all of the job and more, as a folder's tests do a file's.
+func (j job) within(o job) bool {
+	holds := func(outer, inner string) bool {
+		rest, found := strings.CutPrefix(inner, strings.TrimSuffix(strings.TrimSuffix(outer, "..."), "/"))
+		return found && (rest == "" || outer == "..." || strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "::"))
+	}
+	if j.Program != o.Program || len(j.Targets) != len(o.Targets) || len(j.Targets) == 0 {
+		return false
+	}
+	for i, target := range j.Targets {
+		if !holds(o.Targets[i], target) {
+			return false
+		}
+	}
+	return true
+}
+
 // changedTo reports whether the same job is run in another way.
 func (j job) changedTo(o job) bool {
 	words := func(j job) []string { return slices.Sorted(slices.Values(slices.Concat(j.How, j.Values, j.Targets))) }
@@ -110,7 +127,7 @@ func (j job) changesNothing() bool {
 	}
 	return among(j.Program, "pytest jest vitest mypy pyright ruff black eslint prettier tsc gofmt goimports golangci-lint rspec rubocop apply_patch patch hearsay") ||
 		among(verb, "test tests lint vet fmt format check typecheck clippy list show") ||
-		j.Program == "go" && verb == "build" || j.Program == "git" && among(verb, "add commit stash branch apply restore mv") ||
+		among(j.Program, "go cargo") && verb == "build" || j.Program == "git" && among(verb, "add commit stash branch apply restore mv") ||
 		among(j.Program, "python node ruby") && len(j.Targets) == 0 || slices.Contains(j.How, "-c") && j.Program == "python"
 }
 
@@ -131,4 +148,20 @@ func mistyped(lines string) bool {
 	lines = strings.ToLower(lines)
 	return slices.ContainsFunc([]string{"did you mean", "unrecognized argument", "unrecognized option", "unknown option", "unknown flag", "invalid option", "flag provided but"},
 		func(phrase string) bool { return strings.Contains(lines, phrase) })
+}
+
+// inCode reports whether an error is one that editing the code usually cures.
+func inCode(lines string) bool {
+	lines = strings.ToLower(lines)
+	return slices.ContainsFunc([]string{
+		"assert", "expected", ", want ", "typeerror", "nameerror", "attributeerror", "syntaxerror", "indexerror", "valueerror", "nullpointer", "nil pointer",
+		"undefined", "error[e", "error ts", "cannot find symbol", "not used", "never used", "index out of",
+	}, func(phrase string) bool { return strings.Contains(lines, phrase) })
+}
+
+// setsUp reports whether a fix installs, generates, starts or configures something.
+func setsUp(fix string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(fix, func(r rune) bool { return strings.ContainsRune(" :/._-", r) }), func(word string) bool {
+		return among(word, "edit export source install ci sync generate gen codegen proto protoc mocks migrate seed reset up start restart clean cache node_modules use")
+	})
 }
