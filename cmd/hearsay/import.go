@@ -26,8 +26,9 @@ func importCommand() *cobra.Command {
 		Use:   "import FILE...",
 		Short: "Propose the lines of instruction files and decision records as claims",
 		Long: `Propose the lines of AGENTS.md, CLAUDE.md, Cursor and Copilot rules and decision
-records as claims. Each file lands whole, as one item to review. Importing a file
-again proposes only what changed. A folder stands for the Markdown files in it.`,
+records as claims. A harness's memory is one claim, and so is a skill. Each file lands
+whole, as one item to review. Importing a file again proposes only what changed. A
+folder stands for the Markdown files in it.`,
 		Example: "  hearsay import AGENTS.md .cursor/rules docs/adr\n  hearsay import --dry-run CLAUDE.md",
 		Args:    cobra.MinimumNArgs(1),
 	}

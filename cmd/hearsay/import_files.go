@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -77,6 +78,10 @@ func expand(arg string) (paths []string) {
 	// What cannot be listed is kept, so that reading it reports why.
 	_ = fs.WalkDir(os.DirFS(arg), ".", func(name string, entry fs.DirEntry, failure error) error {
 		if failure == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "vendor"}, entry.Name()) {
+			return fs.SkipDir
+		}
+		if skill := filepath.Join(arg, name, rulefile.SkillFile); failure == nil && entry.IsDir() && exists(skill) {
+			paths = append(paths, skill)
 			return fs.SkipDir
 		}
 		if ext := strings.ToLower(filepath.Ext(name)); failure != nil || !entry.IsDir() && (ext == ".md" || ext == ".mdc") {
@@ -161,7 +166,9 @@ func exists(path string) bool {
 func inHarnessHome(path string) bool {
 	home, err := os.UserHomeDir()
 	return err == nil && slices.ContainsFunc(harness.All, func(h *harness.Harness) bool {
-		return h.Home != "" && filepath.Dir(path) == filepath.Join(client.RealPath(home), h.Home)
+		rel, err := filepath.Rel(filepath.Join(client.RealPath(home), h.Home), filepath.Dir(path))
+		folder, _, _ := strings.Cut(filepath.ToSlash(rel), "/")
+		return h.Home != "" && err == nil && slices.Contains([]string{".", "memories", "skills"}, folder)
 	})
 }
 
@@ -173,7 +180,7 @@ func readRuleFile(path string) ([]byte, error) {
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, maxRuleFileBytes+1))
 	if len(content) > maxRuleFileBytes {
-		return nil, errors.New("it is larger than 4 MiB; split it")
+		return nil, cmp.Or(rulefile.Refusal(filepath.ToSlash(path), content), errors.New("it is larger than 4 MiB; split it"))
 	}
 	return content, err
 }

@@ -30,6 +30,9 @@ type File struct {
 // Parse reads a file's bytes. name is its path in the repository, which gives
 // the claims their origin and, for a nested AGENTS.md, their paths.
 func Parse(name string, content []byte) (File, error) {
+	if err := Refusal(name, content); err != nil {
+		return File{}, err
+	}
 	source, err := decode(content)
 	if err != nil {
 		return File{}, err
@@ -56,10 +59,17 @@ func Parse(name string, content []byte) (File, error) {
 		blocks = withoutIndexEntries(blocks)
 	}
 
-	parts := sections(blocks)
-	if isRecord(name, parts, meta) {
+	parts := slices.DeleteFunc(sections(blocks), func(s section) bool {
+		return strings.EqualFold(path.Base(name), MemoryIndex) && slices.ContainsFunc(s.headings, bookkeeping().MatchString)
+	})
+	switch {
+	case isSkill(name):
+		file.Claims, file.Includes = skillClaim(name, meta, blocks), nil
+	case isRecord(name, parts, meta):
 		file.Claims, file.Note = recordClaims(parts, meta)
-	} else {
+	case isMemory(name, source, meta):
+		file.Claims = memoryClaims(source, meta)
+	default:
 		file.Claims = instructionClaims(parts, meta)
 	}
 	if file.Claims = distinct(file.Claims); len(file.Claims)+len(file.Includes) == 0 && file.Note == "" {
