@@ -39,7 +39,7 @@ require (
 
 require github.com/maypok86/otter/v2 v2.4.0
 
-require mvdan.cc/sh/v3 v3.14.1
+require github.com/klauspost/compress v1.20.1
 
 require (
 	github.com/a-h/parse v0.0.42 // indirect

@@ -18,6 +18,8 @@ const (
 	ViaID           Via = "by_id"
 	ViaUnattributed Via = "unattributed"
 	ViaSecondAnswer Via = "second_answer"
+	// ViaPastWork retold a transcript, whose session may have known the claim.
+	ViaPastWork Via = "past_work"
 	// ViaFold confirmed other words, which only their writer matched to this claim.
 	ViaFold Via = "fold"
 )

@@ -35,6 +35,8 @@ type Session struct {
 	Blind    bool
 	// Unattributed marks the stand-in for a person's calls that named no session.
 	Unattributed bool
+	// PrivateOnly sessions write only private claims. They retell past work, so they witness nothing.
+	PrivateOnly bool
 
 	Harness, Environment, Branch string
 
@@ -57,7 +59,7 @@ func (s *Session) Lasting() bool {
 type Registration struct {
 	Start                        Start
 	Parent                       string
-	Blind, Ended                 bool
+	Blind, Ended, PrivateOnly    bool
 	Harness, Environment, Branch string
 	Commits                      []string
 	ClientVersion                string

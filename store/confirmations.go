@@ -92,6 +92,9 @@ func (t *tx) doubt(session *review.Session, at review.Seq, questions ...review.Q
 	if session.Unattributed {
 		return review.ViaUnattributed, nil
 	}
+	if session.PrivateOnly {
+		return review.ViaPastWork, nil
+	}
 	if !session.Blind {
 		return "", nil
 	}

@@ -101,6 +101,8 @@ func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.Decisio
 	case result.Next != nil:
 		err = t.addSuccessor(c, result, event)
 		return result.Next.ID, err
+	case v.Action == review.ActionPropose:
+		return "", t.share(p, c, result.Standing, event)
 	case v.Action == review.ActionReinstate:
 		return "", t.reinstate(p, c, result.Standing, v.KeepCorrection, event)
 	}
@@ -114,8 +116,6 @@ func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.Decisio
 		err = t.discount(id, v.Confirmation, event.Decision)
 	case review.ActionApprove:
 		err = t.showConflicts(c)
-	case review.ActionPropose:
-		err = t.keepOutOfRefutations(id)
 	default:
 	}
 	// Vouching for one side of a file's edit sets it against the other.

@@ -36,6 +36,10 @@ func (s *Store) Feedback(ctx context.Context, f Feedback) (Written, error) {
 		if c, err = resp.t.Unfolded(c); err != nil {
 			return Written{}, err
 		}
+		if resp.session.PrivateOnly && !c.Private() {
+			return Written{}, review.Refuse(review.Forbidden, "This session is private-only, and feedback on a shared claim is not private.").
+				Try("Write what you found as a claim, which its person can then share.")
+		}
 		if f.Signal == review.SignalConfirm {
 			return resp.confirmByID(c, f.Evidence)
 		}

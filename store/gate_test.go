@@ -46,10 +46,12 @@ func TestNobodyElseSeesAPrivateClaim(t *testing.T) {
 		refused(t, second(w.Store.Claim(t.Context(), p.ID, id)), review.NotFound, "")
 		refused(t, second(p.TryDecide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "no", Version: 1})), review.NotFound, "")
 	}
-	equal(t, "another's equal statement", w.Bob.Begin("b", billing).Write(jdk("21")).Outcome, review.OutcomeCreated)
+	bobs := w.Bob.Begin("b", billing).Write(jdk("21"))
+	equal(t, "another's equal statement", bobs.Outcome, review.OutcomeCreated)
 
 	w.Ann.Decide(id, review.DecisionInput{Action: review.ActionPropose})
-	standing(t, w.Claim(id), review.Candidate, review.ScopeRepo)
+	equal(t, "once proposed, it confirms", w.Claim(id).Successor, bobs.ID)
+	standing(t, w.Claim(bobs.ID), review.Candidate, review.ScopeRepo)
 }
 
 func TestTheReviewGateAndOutsidersWait(t *testing.T) {

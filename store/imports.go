@@ -240,7 +240,7 @@ type fileLine struct {
 // member's does, so nobody else can propose to retire its lines.
 func (resp *response) sharesFiles(private bool) bool {
 	repo := resp.t.Dir.Repo(resp.reader.Repo)
-	return !private && repo.ID != 0 && (repo.Has(resp.reader.Person) || repo.Team == 0)
+	return !private && !resp.session.PrivateOnly && repo.ID != 0 && (repo.Has(resp.reader.Person) || repo.Team == 0)
 }
 
 // openFile finds a file's last import, or starts its first.

@@ -15,6 +15,8 @@ import (
 type Registered struct {
 	review.Session
 	RepoKey string
+	// PrivateClaims counts what a private-only session and its children have written.
+	PrivateClaims int
 }
 
 // Register records what a harness says about a session, creating it on first sight.
@@ -35,7 +37,14 @@ func (s *Store) Register(ctx context.Context, call Call, r review.Registration) 
 		for i, sha := range r.Commits {
 			rows[i] = db.Args{session.ID, sha, t.Next()}
 		}
-		return Registered{*session, t.Dir.Repo(session.Repo).Key}, t.Insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
+		out := Registered{Session: *session, RepoKey: t.Dir.Repo(session.Repo).Key}
+		if session.PrivateOnly {
+			out.PrivateClaims, err = t.privateClaims(session.ID)
+		}
+		if err != nil {
+			return Registered{}, err
+		}
+		return out, t.Insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
 	})
 }
 
@@ -55,6 +64,9 @@ func (t *tx) register(call Call, repo review.RepoID, r review.Registration) (*re
 	} else if r.Parent != "" {
 		// Exposure only grows, so a parent that is named late still counts.
 		err = t.inherit(session, parent)
+	}
+	if err == nil && !session.PrivateOnly && (r.PrivateOnly || parent != nil && parent.PrivateOnly) {
+		err = t.keepPrivate(session)
 	}
 	if err == nil && repo != 0 && repo != session.Repo {
 		err = t.visit(session.ID, repo)
@@ -96,7 +108,7 @@ func (t *tx) addSession(call Call, repo review.RepoID, r review.Registration, pa
 	if s.Unattributed {
 		s.Repo = 0 // The stand-in's next call may come from anywhere.
 	}
-	err := t.Exec(`INSERT INTO sessions (`+claims.SessionColumns+`, seen_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '', '', ?, ?, 0, FALSE, ?)`,
+	err := t.Exec(`INSERT INTO sessions (`+claims.SessionColumns+`, seen_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '', '', ?, ?, 0, FALSE, FALSE, ?)`,
 		s.ID, s.Person, s.Key, s.Agent, s.Repo, s.Ancestry, s.Blind, s.Unattributed, t.Now, t.Now, s.ID)
 	if err == nil && visited != 0 {
 		err = t.visit(s.ID, visited)

@@ -112,6 +112,10 @@ func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, 
 
 // newClaim makes the candidate that a draft would become.
 func (resp *response) newClaim(draft *review.Draft) (*review.Claim, error) {
+	if resp.session.PrivateOnly {
+		private := *draft
+		private.Scope, draft = review.ScopePrivate, &private
+	}
 	c, err := resp.t.Dir.NewClaim(draft, resp.reader.Person, resp.reader.Repo, resp.t.Now)
 	if err == nil {
 		c.Agent, c.Token, c.Session = resp.token.Agent, resp.token.ID, resp.session.ID
@@ -153,7 +157,9 @@ func (resp *response) write(draft *review.Draft, found proposal, compare bool) (
 }
 
 func (resp *response) writer() review.Writer {
-	return review.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: resp.session.Unattributed, Given: map[review.ClaimID]bool{}}
+	// What is retold from past work may be older than what it contradicts.
+	unattributed := resp.session.Unattributed || resp.session.PrivateOnly
+	return review.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: unattributed, Given: map[review.ClaimID]bool{}}
 }
 
 func (resp *response) plan(c *review.Claim, found proposal) (review.Plan, error) {
@@ -200,20 +206,8 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 	for _, old := range plan.Replaces {
 		c.Inherit(old)
 	}
-	if plan.Twin != nil {
-		c.Ask(review.Ask{Kind: review.AskMerge, Other: plan.Twin.ID})
-	}
-	for _, refuted := range plan.Refuted {
-		c.Standing = t.Dir.KeepOut(c, refuted)
-	}
-	if plan.WaitsFor != nil {
-		c.WaitFor(plan.WaitsFor.ID)
-	}
-	if like := plan.Cluster; like != nil {
-		c.Cluster = cmp.Or(like.Cluster, like.ID)
-		if err := t.amend(like.ID, review.Event{Kind: review.EventRelated}, func(s *review.Standing) { s.Cluster = c.Cluster }); err != nil {
-			return Receipt{}, err
-		}
+	if err := t.place(c, plan); err != nil {
+		return Receipt{}, err
 	}
 	if err := t.Create(c, review.Event{Kind: review.EventWritten, Actor: c.Author, Session: c.Session}); err != nil {
 		return Receipt{}, err
@@ -240,6 +234,26 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 		receipt.Outcome = review.OutcomeConflict
 	}
 	return receipt, err
+}
+
+// place marks a claim that is about to be saved with what the plan found like it.
+func (t *tx) place(c *review.Claim, plan review.Plan) error {
+	if plan.Twin != nil {
+		c.Ask(review.Ask{Kind: review.AskMerge, Other: plan.Twin.ID})
+	}
+	for _, refuted := range plan.Refuted {
+		c.Standing = t.Dir.KeepOut(c, refuted)
+	}
+	if plan.WaitsFor != nil {
+		c.WaitFor(plan.WaitsFor.ID)
+	}
+	if like := plan.Cluster; like != nil {
+		c.Cluster = cmp.Or(like.Cluster, like.ID)
+		if err := t.amend(like.ID, review.Event{Kind: review.EventRelated}, func(s *review.Standing) { s.Cluster = c.Cluster }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // supersede ends the claims that c replaces.

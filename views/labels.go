@@ -288,6 +288,8 @@ func stepWords(step review.Step, direct bool) string {
 		return "confirmed it by id, so it knew the claim"
 	case review.ViaFold:
 		return "agreed with other words, which only their writer matched to this claim"
+	case review.ViaPastWork:
+		return "learned it from past work, whose ancestry is unknown"
 	case review.ViaUnattributed:
 		return "stands for calls that named no session"
 	}

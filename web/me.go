@@ -13,11 +13,14 @@ func (s *Server) mePage(r *request) error {
 	p, me := views.Me{Frame: r.Frame, Downloads: s.downloadNames()}, r.Viewer.ID
 	var errs [5]error
 	p.Retractions, errs[0] = s.store.Reports.Retractions(r.ctx, me, r.page("retractions"))
-	p.Private, errs[1] = s.store.Reports.Library(r.ctx, me, readmodel.LibraryQuery{Filter: readmodel.Filter{Author: me}, Scope: review.ScopePrivate, Page: r.page("private")})
+	p.Private, errs[1] = s.store.Reports.Library(r.ctx, me, readmodel.LibraryQuery{Filter: readmodel.Filter{Author: me}, Scope: review.ScopePrivate, NotLearned: true, Page: r.page("private")})
 	p.Sessions, errs[2] = s.store.Reports.Sessions(r.ctx, me, r.page("sessions"))
 	p.Tokens, errs[3] = s.tokens(r, me, "tokens")
 	p.Mail, errs[4] = s.store.Outbox.MailSettings(r.ctx, me)
 	if err := review.FirstError(errs[:]...); err != nil {
+		return err
+	}
+	if err := s.addLearned(r, &p); err != nil {
 		return err
 	}
 	return r.render(p.Page())

@@ -92,6 +92,11 @@ func (s *Server) queuePage(r *request) error {
 	if err != nil {
 		return err
 	}
+	if p.Detail == nil {
+		if p.Steps, err = s.store.Reports.FirstSteps(r.ctx, r.Viewer.ID); err != nil {
+			return err
+		}
+	}
 	if r.target() == "detail" {
 		return r.render(p.Pane())
 	}

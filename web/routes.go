@@ -65,6 +65,7 @@ func (s *Server) routes() {
 	get("/insights/:measure", s.measurePage)
 
 	get("/me", s.mePage)
+	post("/me/learned", s.decideLearned)
 	post("/me/mail", s.setMailSettings)
 	post("/me/rules/decline", s.declineRule)
 	post("/me/tokens", s.addOwnToken)

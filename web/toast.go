@@ -17,6 +17,7 @@ import (
 var savedMessages = map[string]string{
 	"yes":        "Saved.",
 	"snoozed":    "Snoozed. It comes back sooner on new evidence or reach.",
+	"discarded":  "Discarded. No session is given them now.",
 	"woken":      "It is back in the queue.",
 	"erased":     "Its words are erased.",
 	"token":      "The token is revoked.",

@@ -1,108 +1,129 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/rulefile"
+	"hearsay/review"
+	"hearsay/web/wire"
 )
 
 const (
 	formatAgents   = "agents-md"
 	formatMarkdown = "markdown"
+	// exportBudget is half of what Codex reads, which leaves the rest to the team's own text.
+	exportBudget = 16 << 10
 )
 
+type exportFlags struct {
+	format, into string
+	maxBytes     int
+	check        bool
+}
+
 func exportCommand() *cobra.Command {
-	var format, into string
+	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Write this repository's approved claims as Markdown",
-		Long: `Print the approved claims that reach this repository as Markdown, and keep them in
-a marked block of AGENTS.md. The rest of the file is left alone, and importing it
-again proposes nothing from the block. --format markdown only prints.`,
+		Long: `Keep the approved claims that reach this repository in a marked block of AGENTS.md,
+and print that block. A claim with paths goes to the AGENTS.md nearest to them. The
+rest of each file is left alone, and importing it again proposes nothing from the
+block. When not all claims fit, the most useful stay and the rest are counted.`,
 		Args: cobra.NoArgs,
 	}
-	options := sessionFlags(cmd)
-	cmd.Flags().StringVar(&format, "format", formatAgents, formatAgents+" updates the file's block; "+formatMarkdown+" only prints")
-	cmd.Flags().StringVar(&into, "into", "", "the file to update (default: AGENTS.md at the repository's root)")
+	options, flags := sessionFlags(cmd), cmd.Flags()
+	flags.StringVar(&f.format, "format", formatAgents, formatAgents+" updates the files' blocks; "+formatMarkdown+" only prints, and has no budget unless given one")
+	flags.StringVar(&f.into, "into", "", "the file to update (default: AGENTS.md at the repository's root)")
+	flags.IntVar(&f.maxBytes, "max-bytes", exportBudget, "the most that one block may take; 0 exports every claim")
+	flags.BoolVar(&f.check, "check", false, "change nothing, and fail if a block is out of date")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if format != formatAgents && format != formatMarkdown {
-			return fmt.Errorf("--format cannot be %q; use %s or %s", format, formatAgents, formatMarkdown)
+		switch {
+		case f.format != formatAgents && f.format != formatMarkdown:
+			return fmt.Errorf("--format cannot be %q; use %s or %s", f.format, formatAgents, formatMarkdown)
+		case f.maxBytes < 0:
+			return errors.New("--max-bytes cannot be negative; 0 exports every claim")
+		case f.format == formatMarkdown && f.check:
+			return errors.New("--check compares files, and --format markdown has none; leave one of them out")
+		case f.format == formatMarkdown && !flags.Changed("max-bytes"):
+			f.maxBytes = 0
 		}
-		link, call, err := openCall(cmd, options)
-		if err != nil {
-			return err
-		}
-		var target *exportTarget
-		var name string
-		if format == formatAgents {
-			if target, err = openExportTarget(link.Project, into); err != nil {
-				return err
-			}
-			name = target.name
-		}
-		res, err := link.Export(cmd.Context(), call, name)
-		if err != nil {
-			return err
-		}
-		if target == nil {
-			return printText(cmd.OutOrStdout(), res.Markdown)
-		}
-		outcome, err := target.write(res.Markdown)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s %s: %s.\n", name, outcome, counted(len(res.Claims), "approved claim"))
-		// With its markers, the block can be put in another file and not come back by import.
-		return printText(cmd.OutOrStdout(), rulefile.ExportBegin, res.Markdown, rulefile.ExportEnd)
+		return f.run(cmd, options)
 	}
 	return cmd
 }
 
-// exportTarget is the instruction file that an export goes into.
-type exportTarget struct {
-	path, name string
-	content    []byte
-	mode       fs.FileMode
-}
-
-// openExportTarget finds the file's faults before the server logs an export.
-func openExportTarget(project client.Project, path string) (*exportTarget, error) {
-	if path == "" {
-		path = filepath.Join(project.Root, "AGENTS.md")
-	}
-	name, inside := project.Rel(path)
-	if !inside {
-		return nil, fmt.Errorf("%s is, or links to, a file outside the repository; use --format markdown and redirect it", path)
-	}
-	t := &exportTarget{path: path, name: name, mode: 0o644}
-	if info, err := os.Stat(path); err == nil {
-		t.mode = info.Mode().Perm()
-	}
-	var err error
-	if t.content, err = os.ReadFile(path); err == nil || errors.Is(err, fs.ErrNotExist) {
-		_, err = rulefile.WithExport(t.content, "")
-	}
+func (f exportFlags) run(cmd *cobra.Command, options *client.Options) error {
+	link, call, err := openCall(cmd, options)
 	if err != nil {
-		return nil, fmt.Errorf("%s was not changed: %w", name, err)
+		return err
 	}
-	return t, nil
-}
-
-func (t *exportTarget) write(markdown string) (outcome string, err error) {
-	updated, err := rulefile.WithExport(t.content, markdown)
+	var targets []*exportTarget
+	if f.format == formatAgents {
+		if targets, err = openExportTargets(cmd.Context(), link.Project, f.into); err != nil {
+			return err
+		}
+	}
+	var files []review.ExportFile
+	for _, t := range targets {
+		// Codex's limit is on the files that it reads.
+		if files = append(files, review.ExportFile{Path: t.name}); strings.HasPrefix(filepath.Base(t.path), "AGENTS.") {
+			files[len(files)-1].OwnBytes = t.ownBytes
+		}
+	}
+	res, err := link.Export(cmd.Context(), call, files, f.maxBytes, f.check)
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("%s was not changed: %w", t.name, err)
-	case bytes.Equal(updated, t.content):
-		return "is up to date", nil
+		return err
+	case len(targets) == 0:
+		return printText(cmd.OutOrStdout(), res.Markdown)
+	case len(res.Blocks) == 0:
+		return errors.New("the server is older than this client; upgrade it first")
 	}
-	return "was updated", client.WriteFile(t.path, updated, t.mode)
+	if err := f.update(cmd.ErrOrStderr(), targets, res.Blocks); err != nil || f.check {
+		return err
+	}
+	// With its markers, the block can be put in another file and not come back by import.
+	return printText(cmd.OutOrStdout(), rulefile.ExportBegin, res.Markdown, rulefile.ExportEnd)
+}
+
+func (f exportFlags) update(stderr io.Writer, targets []*exportTarget, blocks []wire.ExportBlock) error {
+	var stale []string
+	for _, t := range targets {
+		var block wire.ExportBlock
+		if i := slices.IndexFunc(blocks, func(b wire.ExportBlock) bool { return b.Path == t.name }); i >= 0 {
+			block = blocks[i]
+		}
+		updated, changed, err := t.with(block.Markdown)
+		outcome := "is up to date"
+		switch {
+		case err != nil:
+		case !changed && block.Markdown == "":
+			continue
+		case changed && f.check:
+			outcome, stale = "is out of date", append(stale, t.name)
+		case changed:
+			outcome, err = "was updated", client.WriteFile(t.path, updated, t.mode)
+		}
+		if err != nil {
+			return fmt.Errorf("%s was not changed: %w", t.name, err)
+		}
+		fmt.Fprintf(stderr, "%s %s: %s", t.name, outcome, counted(block.Claims, "approved claim"))
+		if block.LeftOut > 0 {
+			fmt.Fprintf(stderr, ", and %d more did not fit --max-bytes or the 32 KiB that Codex reads", block.LeftOut)
+		}
+		fmt.Fprintln(stderr, ".")
+	}
+	if len(stale) > 0 {
+		return fmt.Errorf("the exported claims are out of date in %s; run `hearsay export` and commit the change", strings.Join(stale, ", "))
+	}
+	return nil
 }

@@ -48,6 +48,8 @@ func rememberCommand() *cobra.Command {
 	flags.StringArrayVar(&f.checks, "check", nil, `a test for CI: "exists GLOB", "absent GLOB", "contains GLOB PATTERN" or "lacks GLOB PATTERN" (repeatable)`)
 	flags.StringVar(&f.evidence.Command, "command", "", "evidence: the command that you ran")
 	flags.StringVar(&f.evidence.Output, "printed", "", "evidence: what it printed")
+	flags.StringVar(&f.evidence.Quote, "quote", "", "evidence: someone's exact words")
+	flags.StringVar(&f.evidence.URL, "link", "", "evidence: the page that has them")
 	flags.BoolVar(&f.noCompare, "no-compare", false, "do not ask how it stands to claims that are like it")
 	flags.BoolVar(&f.json, "json", false, "print the server's answer as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -30,6 +30,7 @@ also be read from a file, named by HEARSAY_TOKEN_FILE and the like.`,
 	root.AddCommand(
 		loginCommand(), logoutCommand(), connectCommand(), doctorCommand(), hookCommand(), mcpCommand(),
 		importCommand(), exportCommand(), checkCommand(), rememberCommand(), compareCommand(), recallCommand(), witnessCommand(),
+		learnCommand(),
 		serveCommand(), demoCommand(), adminCommand(),
 		versionCommand(),
 	)

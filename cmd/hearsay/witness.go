@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -68,28 +69,30 @@ With no open question the command is not run.`,
 			return printText(cmd.ErrOrStderr(), "No claim awaits this witness, so "+args[0]+" was not run.")
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Blind session %s has %s.\n", session, counted(len(asked.Questions), "question"))
-		return runWitness(cmd, &client.Witness{URL: link.URL, Token: link.Token, Repo: call.Repo, Session: session}, args, asked.Questions)
+		witness := &client.Witness{URL: link.URL, Token: link.Token, Repo: call.Repo, Session: session}
+		return runAgent(cmd, cmd.OutOrStdout(), witness, args, questionsArgument, witnessTask(asked.Questions))
 	}
 	return cmd
 }
 
-func runWitness(cmd *cobra.Command, witness *client.Witness, args []string, questions []review.Question) (err error) {
+// runAgent runs a command whose every call is in one session. It gets the task
+// in place of the argument placeholder, or else on stdin.
+func runAgent(cmd *cobra.Command, stdout io.Writer, witness *client.Witness, args []string, placeholder, task string) (err error) {
 	env, err := witness.Begin()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, witness.End()) }()
-	task := witnessTask(questions)
 	agent := exec.CommandContext(cmd.Context(), args[0], args[1:]...)
-	if i := slices.Index(agent.Args, questionsArgument); i > 0 {
+	if i := slices.Index(agent.Args, placeholder); i > 0 {
 		agent.Args[i] = task
 	} else {
 		agent.Stdin = strings.NewReader(task)
 	}
-	agent.Env, agent.Stdout, agent.Stderr = append(os.Environ(), env...), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	agent.Env, agent.Stdout, agent.Stderr = append(os.Environ(), env...), stdout, cmd.ErrOrStderr()
 	agent.Cancel, agent.WaitDelay = func() error { return agent.Process.Signal(os.Interrupt) }, witnessGrace
 	if err := agent.Run(); err != nil {
-		return fmt.Errorf("%s failed (%w). Any answers that it gave are kept; run it by itself to see why", args[0], err)
+		return fmt.Errorf("%s failed (%w). What it wrote is kept; run it by itself to see why", args[0], err)
 	}
 	return nil
 }

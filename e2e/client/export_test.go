@@ -77,8 +77,10 @@ func TestExportLeavesOutWhatTheRepositorysFilesSay(t *testing.T) {
 	w.Write("web/AGENTS.md", "- Use pnpm for packages\n- Generated clients live in sdk/out\n")
 	w.Hearsay("import", "web")
 	exported := w.Hearsay("export")
-	wantIn(t, exported, "Warm the cache", "Snapshots")
-	if strings.Contains(exported, "pnpm") || strings.Contains(exported, "sdk/out") {
+	wantIn(t, exported, "Warm the cache")
+	_, nested, _ := strings.Cut(w.Read("web/AGENTS.md"), "hearsay:begin")
+	wantIn(t, nested, "Snapshots")
+	if exported += nested; strings.Contains(exported, "pnpm") || strings.Contains(exported, "sdk/out") {
 		t.Errorf("exported:\n%s", exported)
 	}
 }

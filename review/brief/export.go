@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,10 +16,11 @@ var exportHeadings = map[review.Kind]string{
 	review.Procedure: "Procedures", review.DeadEnd: "Dead ends", review.Status: "State of work",
 }
 
-// Markdown renders claims for an instruction file, each as a list item that
-// starts "- [ID] ". It has no clock in it, so the same claims give the same text.
-func Markdown(claims []*review.Claim) string {
+// Markdown renders the block's claims for an instruction file, each as a list
+// item that starts "- [ID] ". It has no clock in it, so the same claims give the same text.
+func (block Block) Markdown() string {
 	var b strings.Builder
+	claims := block.Claims
 	b.WriteString("## Team memory\n\nApproved claims from Hearsay. `hearsay export` rewrites this part, so change a claim there, by its id.\n")
 	for _, kind := range []review.Kind{review.Rule, review.Decision, review.Fact, review.Procedure, review.DeadEnd, review.Status} {
 		if slices.ContainsFunc(claims, func(c *review.Claim) bool { return c.Kind == kind }) {
@@ -29,6 +31,9 @@ func Markdown(claims []*review.Claim) string {
 				exportItem(&b, c)
 			}
 		}
+	}
+	if block.LeftOut > 0 {
+		fmt.Fprintf(&b, "\n%d more did not fit here. `hearsay recall` or the hearsay_recall tool finds them.\n", block.LeftOut)
 	}
 	return b.String()
 }

@@ -15,7 +15,9 @@ type LibraryQuery struct {
 	Scope review.Scope
 	// Subject is compared without regard to case or spacing.
 	Subject string
-	Page    int
+	// NotLearned leaves out the author's learned claims that are still private.
+	NotLearned bool
+	Page       int
 }
 
 // Commit is a commit with the session that made it.

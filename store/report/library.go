@@ -119,6 +119,9 @@ func libraryWhere(t *claims.Tx, p *review.Person, q readmodel.LibraryQuery) db.W
 	if q.Team != 0 {
 		w = w.And(`team_id = ? AND team_id <> 0`, q.Team)
 	}
+	if q.NotLearned {
+		w = w.And(`NOT `+learnedBy, q.Author)
+	}
 	if q.State != "" && q.State != review.Approved {
 		w = w.And(`state <> 'approved'`)
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"hearsay/review"
-	"hearsay/review/brief"
 	"hearsay/web/wire"
 )
 
@@ -17,7 +16,7 @@ const (
 	minVerifier = 20
 )
 
-// mountClient adds the routes that serve login, doctor and export.
+// mountClient adds the routes that serve login, doctor, learn and export.
 func (s *Service) mountClient(e *echo.Echo) {
 	e.POST(Prefix+"/login", s.login)
 	e.GET(Prefix+"/whoami", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.Identity, error) {
@@ -30,8 +29,12 @@ func (s *Service) mountClient(e *echo.Echo) {
 	e.GET(Prefix+"/repos", withQuery(s, func(c echo.Context, a Agent, _ wire.Call) (wire.ReposResponse, error) {
 		return s.Repos(c.Request().Context(), a)
 	}))
+	e.POST(Prefix+"/answered", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.AnsweredRequest) (wire.AnsweredResponse, error) {
+		answered, err := s.store.Answered(c.Request().Context(), a.call(r.Call), r.Episodes)
+		return wire.AnsweredResponse{Answered: answered}, err
+	}))
 	e.GET(Prefix+"/export", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.ExportResponse, error) {
-		return s.Export(c.Request().Context(), a, call, c.QueryParam("path"))
+		return s.Export(c.Request().Context(), a, call, c.QueryParams())
 	}))
 }
 
@@ -97,16 +100,6 @@ func (s *Service) Repos(ctx context.Context, a Agent) (wire.ReposResponse, error
 		}
 	}
 	return out, nil
-}
-
-// Export renders the approved claims that belong in the instruction file at path.
-func (s *Service) Export(ctx context.Context, a Agent, call wire.Call, path string) (wire.ExportResponse, error) {
-	claims, err := s.store.Export(ctx, a.call(call), path)
-	out := wire.ExportResponse{Markdown: brief.Markdown(claims), Claims: make([]wire.Claim, len(claims))}
-	for i, c := range claims {
-		out.Claims[i].ID = c.ID
-	}
-	return out, err
 }
 
 // KnowsSession reports whether the caller's person has a session with this id.

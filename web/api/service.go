@@ -63,10 +63,13 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 		return wire.SessionResponse{}, review.BadField("session", "%s stands for no session, and cannot be registered.", session).Try("Use the conversation's own id.")
 	}
 	got, err := s.store.Register(ctx, a.call(wire.Call{Session: session, Repo: r.Repo}), review.Registration{
-		Start: r.Start, Parent: r.Parent, Blind: r.Blind, Ended: r.Ended,
+		Start: r.Start, Parent: r.Parent, Blind: r.Blind, Ended: r.Ended, PrivateOnly: r.PrivateOnly,
 		Harness: r.Harness, ClientVersion: a.ClientVersion, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits,
 	})
-	return wire.SessionResponse{ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended}, err
+	return wire.SessionResponse{
+		ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended,
+		PrivateOnly: got.PrivateOnly, PrivateClaims: got.PrivateClaims,
+	}, err
 }
 
 // Write stores a claim. A changed premise comes back as a *wire.Problem.

@@ -21,9 +21,17 @@ func (r RecallResponse) Anchored() (list []Anchored) {
 
 // ExportResponse answers GET /export.
 type ExportResponse struct {
-	// Markdown holds every claim, each followed by its id.
-	Markdown string  `json:"markdown"`
-	Claims   []Claim `json:"claims" jsonschema:"The ids of the claims in markdown."`
+	Markdown string        `json:"markdown" jsonschema:"The first file's block."`
+	Claims   []Claim       `json:"claims" jsonschema:"The ids of the claims in all the blocks."`
+	Blocks   []ExportBlock `json:"blocks" jsonschema:"The first file's, and those of the others that get one."`
+}
+
+// ExportBlock is what goes into one instruction file.
+type ExportBlock struct {
+	Path     string `json:"path"`
+	Markdown string `json:"markdown"`
+	Claims   int    `json:"claims" jsonschema:"How many it holds."`
+	LeftOut  int    `json:"left_out" jsonschema:"How many belong in it and did not fit."`
 }
 
 // Identity answers GET /whoami.

@@ -8,6 +8,7 @@ type SessionRequest struct {
 	Start       review.Start `json:"start,omitempty" jsonschema:"fresh counts only on first sight. Any start lets claims be pushed again."`
 	Parent      string       `json:"parent,omitempty" jsonschema:"The session whose exposure this one inherits."`
 	Blind       bool         `json:"blind,omitempty" jsonschema:"Counts only on first sight."`
+	PrivateOnly bool         `json:"private_only,omitempty" jsonschema:"From now on every claim of this session, and of its children, is private."`
 	Harness     string       `json:"harness,omitempty" max:"300"`
 	Environment string       `json:"environment,omitempty" max:"300" jsonschema:"A fingerprint of the machine and its tools."`
 	Branch      string       `json:"branch,omitempty" max:"300"`
@@ -17,11 +18,13 @@ type SessionRequest struct {
 
 // SessionResponse is the session as the server now knows it.
 type SessionResponse struct {
-	ID       string          `json:"id"`
-	Repo     string          `json:"repo,omitempty"`
-	Ancestry review.Ancestry `json:"ancestry"`
-	Blind    bool            `json:"blind"`
-	Ended    bool            `json:"ended"`
+	ID            string          `json:"id"`
+	Repo          string          `json:"repo,omitempty"`
+	Ancestry      review.Ancestry `json:"ancestry"`
+	Blind         bool            `json:"blind"`
+	Ended         bool            `json:"ended"`
+	PrivateOnly   bool            `json:"private_only,omitempty"`
+	PrivateClaims int             `json:"private_claims,omitempty" jsonschema:"What a private_only session and its children have written."`
 }
 
 // QuestionsResponse answers GET /questions.

@@ -7,13 +7,13 @@ import (
 
 // SessionColumns are read into SessionFields.
 const SessionColumns = `id, person_id, key, agent, repo_id, ancestry, blind, unattributed, harness, environment, branch,
-	started_at, seen_at, restart_seq, ended`
+	started_at, seen_at, restart_seq, ended, private_only`
 
 // SessionFields points at where SessionColumns go.
 func SessionFields(s *review.Session) db.Args {
 	return db.Args{
 		&s.ID, &s.Person, &s.Key, &s.Agent, &s.Repo, &s.Ancestry, &s.Blind, &s.Unattributed, &s.Harness, &s.Environment, &s.Branch,
-		&s.StartedAt, &s.SeenAt, &s.Restart, &s.Ended,
+		&s.StartedAt, &s.SeenAt, &s.Restart, &s.Ended, &s.PrivateOnly,
 	}
 }
 

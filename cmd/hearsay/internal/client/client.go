@@ -200,10 +200,14 @@ func (c *Client) Questions(ctx context.Context, session string) (out wire.Questi
 	return out, err
 }
 
-// Export fetches the approved claims of a repository, but for those imported
-// from the file that they are going into.
-func (c *Client) Export(ctx context.Context, call wire.Call, file string) (out wire.ExportResponse, err error) {
-	err = c.Do(ctx, http.MethodGet, "/export?"+url.Values{"session": {call.Session}, "repo": {call.Repo}, "path": {file}}.Encode(), nil, &out)
+// Export fetches the approved claims of a repository, divided among its instruction files.
+func (c *Client) Export(ctx context.Context, call wire.Call, files []review.ExportFile, maxBytes int, check bool) (out wire.ExportResponse, err error) {
+	query := url.Values{"session": {call.Session}, "repo": {call.Repo}, "max_bytes": {strconv.Itoa(maxBytes)}, "check": {strconv.FormatBool(check)}}
+	for _, file := range files {
+		query.Add("path", file.Path)
+		query.Add("own_bytes", strconv.Itoa(file.OwnBytes))
+	}
+	err = c.Do(ctx, http.MethodGet, "/export?"+query.Encode(), nil, &out)
 	return out, err
 }
 

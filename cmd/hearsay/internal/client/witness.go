@@ -26,8 +26,8 @@ func witnessVariables() []string {
 	return names
 }
 
-// Witness is a blind session that every hook, MCP server and command beneath
-// `hearsay witness` must use, whatever else is saved or set.
+// Witness is the session that every hook, MCP server and command beneath
+// `hearsay witness` or `hearsay learn` must use, whatever else is saved or set.
 type Witness struct {
 	URL     string `json:"url"`
 	Token   string `json:"token"`

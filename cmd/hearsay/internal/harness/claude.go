@@ -39,6 +39,8 @@ var Claude = register(Harness{
 	},
 	EditTools: []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, ShellTools: []string{"Bash", "PowerShell"},
 
+	Transcripts: claudeTranscripts,
+
 	Project:    Files{Hooks: ".claude/settings.json", MCP: ".mcp.json"},
 	User:       User{Files{Hooks: ".claude/settings.json", MCP: ".claude.json"}, "CLAUDE_CONFIG_DIR", ".claude"},
 	Settings:   Settings{Timeout: 5, OffSwitch: []string{"disableAllHooks"}, OffValue: true, BashOnWindows: true, Permission: "mcp__hearsay"},

@@ -28,6 +28,8 @@ var Codex = register(Harness{
 	},
 	EditTools: []string{"apply_patch"}, ShellTools: []string{"Bash"},
 
+	Transcripts: codexTranscripts,
+
 	Project:    Files{Hooks: ".codex/hooks.json", MCP: ".codex/config.toml"},
 	User:       User{Files{Hooks: ".codex/hooks.json", MCP: ".codex/config.toml"}, "CODEX_HOME", ".codex"},
 	Settings:   Settings{Timeout: 3, OffSwitch: []string{"features", "hooks"}},

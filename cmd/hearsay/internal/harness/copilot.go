@@ -44,6 +44,8 @@ var Copilot = register(Harness{
 	EditTools:  []string{"edit", "create", "create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "editFiles"},
 	ShellTools: []string{"Bash", "bash", "powershell", "run_in_terminal"},
 
+	Transcripts: copilotTranscripts,
+
 	Project:  Files{Hooks: ".github/hooks/hearsay.json", MCP: ".mcp.json"},
 	User:     User{Files{Hooks: ".copilot/hooks/hearsay.json", MCP: ".copilot/mcp-config.json"}, "COPILOT_HOME", ".copilot"},
 	Settings: Settings{Timeout: 5, Ungrouped: true, Version: 1, OffSwitch: []string{"disableAllHooks"}, OffValue: true, BlocksOnFailure: true},

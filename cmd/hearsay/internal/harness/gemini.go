@@ -33,6 +33,8 @@ var Gemini = register(Harness{
 	},
 	EditTools: []string{"replace", "write_file"}, ShellTools: []string{"run_shell_command"},
 
+	Transcripts: geminiTranscripts,
+
 	Project:  Files{Hooks: ".gemini/settings.json", MCP: ".gemini/settings.json"},
 	User:     User{Files{Hooks: ".gemini/settings.json", MCP: ".gemini/settings.json"}, "GEMINI_CLI_HOME", ""},
 	Settings: Settings{Timeout: 5000, OffSwitch: []string{"hooksConfig", "enabled"}, BlocksOnFailure: true, Trust: true, EnvFormat: "${%s:-}"},

@@ -41,6 +41,8 @@ type Harness struct {
 	Settings Settings
 	// Home is its folder in the user's home.
 	Home string
+	// Transcripts, if set, lets `hearsay learn` read its past sessions.
+	Transcripts Transcripts
 	// ForkParent, if set, returns the parent session that a line of a transcript names.
 	ForkParent func(line Payload) string
 

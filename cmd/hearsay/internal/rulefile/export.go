@@ -60,7 +60,7 @@ func withoutExport(text string) (string, error) {
 }
 
 // WithExport returns a file's bytes with markdown as its exported block. The
-// rest of the file, its encoding and its line ends stay as they are.
+// rest of the file, its encoding and its line ends stay as they are. Without markdown it has no block.
 func WithExport(content []byte, markdown string) ([]byte, error) {
 	text, err := fileText(content)
 	if err != nil {
@@ -70,16 +70,17 @@ func WithExport(content []byte, markdown string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	added := ExportBegin + "\n" + strings.TrimSpace(strings.ReplaceAll(markdown, "\r", "")) + "\n" + ExportEnd
-	if from == to {
-		added = gapAfter(text) + added + "\n"
-	}
-	if strings.Contains(text, "\r\n") {
-		added = strings.ReplaceAll(added, "\n", "\r\n")
-	}
-	text = text[:from] + added + text[to:]
-	if from, to, err = exportSpan(text); err != nil || from == to {
-		return nil, errors.New("it ends inside a code fence, which would swallow the block; close the fence")
+	switch before, after := text[:from], text[to:]; {
+	case markdown != "":
+		if text, err = withBlock(text, from, to, markdown); err != nil {
+			return nil, err
+		}
+	case from == to:
+		return content, nil
+	case strings.TrimSpace(before) == "":
+		text = strings.TrimLeft(after, "\r\n")
+	default:
+		text = strings.TrimRight(before, "\r\n") + after
 	}
 	for mark, marked := range map[string]encoding.Encoding{
 		"\xef\xbb\xbf": unicode.UTF8BOM, "\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
@@ -89,6 +90,21 @@ func WithExport(content []byte, markdown string) ([]byte, error) {
 		}
 	}
 	return []byte(text), nil
+}
+
+func withBlock(text string, from, to int, markdown string) (string, error) {
+	added := ExportBegin + "\n" + strings.TrimSpace(strings.ReplaceAll(markdown, "\r", "")) + "\n" + ExportEnd
+	if from == to {
+		added = gapAfter(text) + added + "\n"
+	}
+	if strings.Contains(text, "\r\n") {
+		added = strings.ReplaceAll(added, "\n", "\r\n")
+	}
+	text = text[:from] + added + text[to:]
+	if from, to, err := exportSpan(text); err != nil || from == to {
+		return "", errors.New("it ends inside a code fence, which would swallow the block; close the fence")
+	}
+	return text, nil
 }
 
 // gapAfter returns what puts one empty line after text.

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"hearsay/review"
+	"hearsay/store/internal/db"
+)
+
+// keepPrivate makes a session private-only, with the children that it has so far.
+func (t *tx) keepPrivate(session *review.Session) error {
+	session.PrivateOnly = true
+	for ids := []review.SessionID{session.ID}; len(ids) > 0; {
+		err := t.Exec(`UPDATE sessions SET private_only = TRUE WHERE id IN (?)`, ids)
+		if err == nil {
+			ids, err = db.Column[review.SessionID](t, `SELECT s.id FROM heirs h JOIN sessions s ON s.id = h.session_id WHERE h.parent_id IN (?) AND NOT s.private_only`, ids)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// privateClaims counts the live private claims of a session and its children.
+func (t *tx) privateClaims(session review.SessionID) (n int, err error) {
+	_, err = t.One(`SELECT count(*) FROM claims WHERE scope = 'private' AND state = 'candidate'
+		AND session_id IN (SELECT CAST(? AS BIGINT) UNION SELECT session_id FROM heirs WHERE parent_id = ?)`, db.Args{session, session}, &n)
+	return n, err
+}
+
+// share gives a private claim its shared standing, and does what a write of it
+// would: it confirms an equal claim, meets a refutation, waits or conflicts.
+func (t *tx) share(p *review.Person, c *review.Claim, standing review.Standing, event review.Event) error {
+	shared := *c
+	shared.Standing, shared.Supersedes = standing, ""
+	near, err := t.latestNeighbours(p, &shared, proposal{})
+	if err != nil {
+		return err
+	}
+	plan := t.Dir.PlanShare(p, &shared, near, t.Now)
+	if plan.Same != nil {
+		event.Other = plan.Same.ID
+		return t.change(c, shared.FoldInto(plan.Same.ID, true), event)
+	}
+	if err := t.place(&shared, plan); err != nil {
+		return err
+	}
+	if err := t.change(c, shared.Standing, event); err != nil {
+		return err
+	}
+	if err := t.openAll(c.ID, plan.Contradictions); err != nil {
+		return err
+	}
+	return t.keepOutOfRefutations(c.ID)
+}
+
+// Answered says of each episode whether the caller's sessions are given a claim
+// that covers it. It shows no claim, and stores nothing.
+func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episode) ([]bool, error) {
+	if err := call.clean(); err != nil {
+		return nil, err
+	}
+	if len(episodes) > review.MaxEpisodes {
+		return nil, review.BadField("episodes", "episodes has %d items, and the limit is %d.", len(episodes), review.MaxEpisodes).Try("Send the rest in another call.")
+	}
+	if err := s.data.CatchUp(ctx, call.Caller.ClaimsSeq); err != nil {
+		return nil, err
+	}
+	return view(ctx, s, func(t *tx) ([]bool, error) {
+		repo, err := knownRepo(t.Tx.Tx, t.Dir, call)
+		reader, answered := review.Reader{Person: t.Dir.Person(call.Caller.Person), Repo: repo}, make([]bool, len(episodes))
+		for i := 0; err == nil && i < len(episodes); i++ {
+			var about []*review.Claim
+			about, err = t.claimsAbout(reader, episodes[i])
+			answered[i] = slices.ContainsFunc(about, func(c *review.Claim) bool { return t.Dir.Admit(reader, c, t.Now) == review.Admitted })
+		}
+		return answered, err
+	})
+}
+
+func (t *tx) claimsAbout(reader review.Reader, e review.Episode) (about []*review.Claim, err error) {
+	said := &review.Claim{Kind: review.Rule, Repo: reader.Repo, Author: reader.Person.ID}
+	said.Text = review.CleanQuery(cmp.Or(e.Remark, e.Error))
+	near, err := t.neighboursOfWrite(reader.Person, said)
+	for _, n := range near {
+		if n.Close() {
+			about = append(about, n.Claim)
+		}
+	}
+	return about, err
+}
