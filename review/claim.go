@@ -66,11 +66,13 @@ type Notes struct {
 	// Cues say when the claim matters. They are indexed and not delivered.
 	Cues []string `json:"cues,omitempty"`
 	// BorrowedCues come from the claims in Marks.Lenders.
-	BorrowedCues    []string `json:"borrowed_cues,omitempty"`
-	AgainstDefault  bool     `json:"against_default,omitempty"`
-	AppliesTo       string   `json:"applies_to,omitempty"`
-	Except          string   `json:"except,omitempty"`
-	RevalidateAfter string   `json:"revalidate_after,omitempty"`
+	BorrowedCues []string `json:"borrowed_cues,omitempty"`
+	// Guards act only while Standing.GuardsOn.
+	Guards          []Guard `json:"guards,omitempty"`
+	AgainstDefault  bool    `json:"against_default,omitempty"`
+	AppliesTo       string  `json:"applies_to,omitempty"`
+	Except          string  `json:"except,omitempty"`
+	RevalidateAfter string  `json:"revalidate_after,omitempty"`
 }
 
 // Grounds are the reasons to believe a statement, and the ways to test it.
@@ -115,6 +117,8 @@ type Marks struct {
 	Reviewed bool `json:"reviewed,omitempty"`
 	// Scoped is set once a person has chosen the scope; witnesses then cannot.
 	Scoped bool `json:"scoped,omitempty"`
+	// GuardsOn is set by a person who was shown the claim's guards.
+	GuardsOn bool `json:"guards_on,omitempty"`
 	// Releases counts how often the breaker's limits were doubled.
 	Releases int `json:"releases,omitempty"`
 	// RenewedAt restarts the clocks of a claim that came back.
@@ -310,7 +314,7 @@ func (s *Standing) Outdates(before *Standing) bool {
 func (s *Standing) Same(o *Standing) bool {
 	return !s.Outdates(o) && slices.Equal(s.Flags, o.Flags) && slices.Equal(s.Asks, o.Asks) &&
 		s.Owner == o.Owner && s.Pinned == o.Pinned && s.ExpiresAt.Equal(o.ExpiresAt) && s.RenewedAt.Equal(o.RenewedAt) &&
-		s.ApprovedBy == o.ApprovedBy && s.Reviewed == o.Reviewed && s.Scoped == o.Scoped && s.Releases == o.Releases &&
+		s.ApprovedBy == o.ApprovedBy && s.Reviewed == o.Reviewed && s.Scoped == o.Scoped && s.GuardsOn == o.GuardsOn && s.Releases == o.Releases &&
 		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor && s.EndedAs == o.EndedAs && s.Replacement == o.Replacement &&
 		s.Fold == o.Fold && s.Cluster == o.Cluster && slices.Equal(s.Lenders, o.Lenders) && slices.Equal(s.PartedFrom, o.PartedFrom)
 }

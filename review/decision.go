@@ -63,6 +63,8 @@ type DecisionInput struct {
 	NoExpiry  bool
 	// Pin overrides the default when approving, which is to pin rules.
 	Pin *bool
+	// Guards switches the claim's guards on or off when approving.
+	Guards *bool
 
 	// Correction and its value replace a rejected or revoked claim.
 	Correction, CorrectionValue string

@@ -49,6 +49,7 @@ func (d *Draft) Clean() error {
 		CleanEvidence(&d.Evidence),
 		cleanEach("anchors", &d.Anchors, MaxListItems, cleanAnchor),
 		cleanEach("checks", &d.Checks, MaxListItems, cleanCheck),
+		cleanEach("guards", &d.Guards, MaxGuards, cleanGuard),
 		atMost("based_on", len(d.BasedOn), MaxListItems),
 		d.cleanOrigin(),
 	)

@@ -110,12 +110,13 @@ func (s Secrets) FromBounds(b Bounds) Bounds {
 	return b
 }
 
-// FromClaim returns a copy without the secrets. An anchor or a check that held
-// one is dropped, since it could only fail.
+// FromClaim returns a copy without the secrets. An anchor, a check or a guard that
+// held one is dropped, since it could only fail.
 func (s Secrets) FromClaim(c Claim) Claim {
 	s.Remove(&c.Text, &c.Why, &c.Subject, &c.Property, &c.Value, &c.AppliesTo, &c.Except, &c.RevalidateAfter)
 	c.Cues, c.BorrowedCues = s.fromList(c.Cues), s.fromList(c.BorrowedCues)
 	c.Topics, c.Evidence, c.Bounds = s.fromList(c.Topics), s.FromEvidence(c.Evidence), s.FromBounds(c.Bounds)
+	c.Guards = slices.DeleteFunc(slices.Clone(c.Guards), func(g Guard) bool { return s.In(g.String()) })
 	c.Anchors = slices.DeleteFunc(slices.Clone(c.Anchors), func(a Anchor) bool { return s.In(a.Path) })
 	c.Checks = slices.DeleteFunc(slices.Clone(c.Checks), func(k Check) bool {
 		return s.In(k.Glob) || s.In(strings.ReplaceAll(k.Pattern, `\`, "")) || s.In(k.Pattern)

@@ -59,6 +59,7 @@ const (
 	EventTokenRevoked   EventKind = "token_revoked"
 	EventLinkIssued     EventKind = "link_issued"
 	EventWordsErased    EventKind = "words_erased"
+	EventLessonLinked   EventKind = "lesson_linked"
 )
 
 // Event is one entry in the server's history. It holds no claim text.

@@ -159,6 +159,7 @@ func (d *Directory) Proposed(p *Person, c *Claim, v DecisionInput, now time.Time
 	next.Answer(AskWider)
 	// Whoever sends a claim further vouches for it; narrowing approves nothing.
 	if v.Action == ActionScope && !Widened(&c.Standing, &next.Standing) {
+		next.GuardsOn = c.State == Approved && c.guardsAfter(&next.Standing, v.Guards)
 		return &next, nil
 	}
 	if c.State != Approved {
@@ -168,6 +169,7 @@ func (d *Directory) Proposed(p *Person, c *Claim, v DecisionInput, now time.Time
 		next.Pinned = *v.Pin
 	}
 	next.State, next.ApprovedBy = Approved, p.ID
+	next.GuardsOn = c.guardsAfter(&next.Standing, v.Guards)
 	next.Clear(Held)
 	next.Answer(AskRefuted, AskFlood, AskLike)
 	return &next, nil
@@ -200,6 +202,11 @@ func (d *Directory) Requirements(p *Person, c, next *Claim, v DecisionInput) []R
 	if added := without(next.Repos, func(r RepoID) bool { return slices.Contains(c.Repos, r) }); len(added) > 0 {
 		foreign := slices.ContainsFunc(added, func(r RepoID) bool { return d.Repos[r] == nil || !p.Governs(d.Repos[r].Team) })
 		need("repos", "You decide for each added repository", "Remove other teams' repositories, or ask an admin.", !foreign)
+	}
+	if next.Scope == ScopeOrg && next.Guarding() && !c.Guarding() {
+		list = append(list, Requirement{
+			Field: "guards", Label: "An admin switches on a guard for everyone", Met: p.Admin, Authority: true, Remedy: "Ask an admin, or leave the guards off.",
+		})
 	}
 	// What was met for this audience need not be met again to keep or narrow it.
 	vouches := Widened(&c.Standing, &next.Standing) || next.State == Approved && c.State != Approved

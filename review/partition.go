@@ -25,6 +25,8 @@ const (
 	// ClassPathRules holds approved rules with paths a second time, so that finding
 	// those for a file does not go through every claim.
 	ClassPathRules StateClass = "f"
+	// ClassGuards does the same for claims whose guards act.
+	ClassGuards StateClass = "g"
 )
 
 // StateClasses lists the classes that between them hold every claim.
@@ -40,6 +42,7 @@ func (c *Claim) Doc() search.Doc {
 		ID: string(c.ID), Text: c.Text, Why: c.Why, Subject: c.Subject, Property: c.Property, Value: c.Value,
 		Topics: c.Topics, Cues: c.FoundBy(), Paths: c.Paths, Tags: []string{AuthorTag(c.Author), AgentTag(c.Agent)},
 	}
+	doc.Errors = c.ErrorLines()
 	for _, topic := range c.Topics {
 		doc.Tags = append(doc.Tags, TopicTag(topic))
 	}
@@ -58,6 +61,9 @@ func (c *Claim) Doc() search.Doc {
 	doc.Partitions = c.partitions(granted, c.Scope)
 	if c.State == Approved && c.PathRule() {
 		doc.Partitions = append(doc.Partitions, c.partitions(ClassPathRules, c.Scope)...)
+	}
+	if c.Guarding() {
+		doc.Partitions = append(doc.Partitions, c.partitions(ClassGuards, c.Scope)...)
 	}
 	if c.MatchScope() != c.Scope {
 		for _, partition := range c.partitions(sought, c.MatchScope()) {
@@ -106,6 +112,15 @@ func (d *Directory) PartitionsOf(p *Person, repo RepoID, classes ...StateClass) 
 		}
 	}
 	slices.Sort(partitions)
+	return partitions
+}
+
+// SharedPartitions lists the partitions of the live claims that the repository's members are given there.
+func (r *Repo) SharedPartitions() []search.Partition {
+	partitions := []search.Partition{ClassLive.partition("o", 0), ClassLive.partition("r", int64(r.ID)), ClassLive.partition("t", int64(r.Team))}
+	for _, part := range r.Parts {
+		partitions = with(partitions, ClassLive.partition("t", int64(part.Team)))
+	}
 	return partitions
 }
 

@@ -14,7 +14,7 @@ func (d *Draft) RedactedFields() []string {
 		ifRedacted("text", d.Text), ifRedacted("why", d.Why), ifRedacted("subject", d.Subject), ifRedacted("property", d.Property),
 		ifRedacted("value", redactValue(d.Property, d.Value)), ifRedacted("topics", d.Topics...), ifRedacted("cues", d.Cues...),
 		ifRedacted("applies_to", d.AppliesTo), ifRedacted("except", d.Except), ifRedacted("revalidate_after", d.RevalidateAfter),
-		RedactedFeedback("", d.Evidence),
+		ifRedacted("guards", guardTexts(d.Guards)...), RedactedFeedback("", d.Evidence),
 	)
 }
 

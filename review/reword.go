@@ -13,6 +13,7 @@ import (
 type Edits struct {
 	Why, Subject, Property, Value      *string
 	AppliesTo, Except, RevalidateAfter *string
+	Guards                             *[]Guard
 	Cues                               *[]string
 	// These list, by position, the grounds to leave out.
 	DropEvidence, DropAnchors, DropChecks []int
@@ -39,6 +40,8 @@ func rewording(p *Person, c *Claim, v DecisionInput) (*Claim, error) {
 			next.State = Approved
 		}
 	}
+	// Other guards, or the same ones for the opposite reason, have to be replayed and switched on anew.
+	next.GuardsOn = c.GuardsOn && slices.Equal(next.Guards, c.Guards) && !next.Reverses(c)
 	if next.State == Approved {
 		next.ApprovedBy = p.ID
 	}
@@ -63,6 +66,9 @@ func (e *Edits) apply(old Words, text string) Words {
 		if edit != nil {
 			*field = *edit
 		}
+	}
+	if e.Guards != nil {
+		w.Guards = *e.Guards
 	}
 	if e.Cues != nil {
 		w.Cues = *e.Cues
@@ -113,6 +119,6 @@ func (w *Words) sameWords(o *Words) bool {
 	texts := func(w *Words) []string {
 		return []string{w.Text, w.Why, w.Subject, w.Property, w.Value, w.AppliesTo, w.Except, w.RevalidateAfter}
 	}
-	return slices.Equal(texts(w), texts(o)) && slices.Equal(w.Cues, o.Cues) &&
+	return slices.Equal(texts(w), texts(o)) && slices.Equal(w.Cues, o.Cues) && slices.Equal(w.Guards, o.Guards) &&
 		len(w.Evidence) == len(o.Evidence) && len(w.Anchors) == len(o.Anchors) && len(w.Checks) == len(o.Checks)
 }

@@ -105,6 +105,9 @@ func (s *Store) eraseElsewhere(ctx context.Context, by review.Actor, left leftov
 			return t.Exec(`UPDATE responses SET query = '' WHERE seq = ?`, row.key)
 		})
 	}
+	if err == nil {
+		err = s.eraseErrors(ctx, left)
+	}
 	if err != nil {
 		return err
 	}

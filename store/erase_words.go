@@ -30,6 +30,8 @@ var textColumns = []textColumn{
 	{"events", "became", "seq", standingWithout},
 	{"responses", "query", "seq", textWithout},
 	{"responses", "files", "seq", textWithout},
+	{"failures", "lines", "id", textWithout},
+	{"dead_ends", "lines", "id", textWithout},
 	{"sessions", "branch", "id", textWithout},
 	{"sessions", "harness", "id", textWithout},
 	{"sessions", "environment", "id", textWithout},

@@ -68,9 +68,19 @@ func (s *Store) LearnLimits(ctx context.Context) error {
 	})
 }
 
-// DropOldQueries blanks the text and files of queries that their team no longer keeps.
-// A query outside any team's repository is kept as briefly as any team's.
+// DropOldQueries blanks the queries, files and error lines that their team no longer keeps.
 func (s *Store) DropOldQueries(ctx context.Context) error {
+	return review.FirstError(
+		s.dropOldText(ctx, `SELECT seq, repo_id, at FROM responses WHERE (query <> '' OR files <> '') AND at <= ? ORDER BY seq`,
+			`UPDATE responses SET query = '', files = '' WHERE seq IN (?)`),
+		s.dropOldText(ctx, `SELECT id, repo_id, at FROM failures WHERE lines <> '' AND at <= ? ORDER BY id`, `UPDATE failures SET lines = '' WHERE id IN (?)`),
+		s.dropOldText(ctx, `SELECT id, repo_id, lines_at FROM dead_ends WHERE lines <> '' AND lines_at <= ?`, `UPDATE dead_ends SET lines = '' WHERE id IN (?)`),
+	)
+}
+
+// dropOldText finds rows with their repository and time, and blanks the old ones.
+// Text from outside any team's repository is kept as briefly as any team's.
+func (s *Store) dropOldText(ctx context.Context, find, blank string) error {
 	old, err := view(ctx, s, func(t *tx) (old []review.Seq, err error) {
 		briefest := t.Dir.Team(t.Dir.OnlyTeam()).Policy.QueryDays
 		for _, team := range t.Dir.Teams {
@@ -79,7 +89,7 @@ func (s *Store) DropOldQueries(ctx context.Context) error {
 		var seq review.Seq
 		var repo review.RepoID
 		var at time.Time
-		err = t.Each(`SELECT seq, repo_id, at FROM responses WHERE (query <> '' OR files <> '') AND at <= ? ORDER BY seq`, db.Args{t.Now.Add(-review.Days(briefest))}, func() {
+		err = t.Each(find, db.Args{t.Now.Add(-review.Days(briefest))}, func() {
 			if team := t.Dir.Teams[t.Dir.Repo(repo).Team]; team == nil || t.Now.Sub(at) >= review.Days(team.Policy.QueryDays) {
 				old = append(old, seq)
 			}
@@ -89,7 +99,7 @@ func (s *Store) DropOldQueries(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return purge(ctx, s, old, `UPDATE responses SET query = '', files = '' WHERE seq IN (?)`)
+	return purge(ctx, s, old, blank)
 }
 
 // DropOldRecords forgets the outcomes that no retry will ask for, and old mail.

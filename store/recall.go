@@ -28,10 +28,13 @@ const (
 // Recall is a request for claims.
 type Recall struct {
 	Call
-	Query   string
-	Trigger review.Trigger
-	Paths   []string
-	Topics  []string
+	Query string
+	// Command is the one that failed, and Recovered the earlier failures that are over.
+	Command   string
+	Recovered []review.Recovered
+	Trigger   review.Trigger
+	Paths     []string
+	Topics    []string
 	// Authors are addresses or agents' names.
 	Authors         []string
 	Limit, MaxBytes int
@@ -41,6 +44,10 @@ type Recall struct {
 type Recalled struct {
 	Answer
 	Claims []Shown
+	// Stop is set if a guard refuses the command.
+	Stop bool
+	// Failure is set in the answer to error lines.
+	Failure *Failed
 }
 
 func (r *Recall) clean() error {
@@ -50,6 +57,10 @@ func (r *Recall) clean() error {
 	switch {
 	case err != nil:
 		return err
+	case len(r.Recovered) > review.MaxListItems:
+		return review.BadField("recovered", "recovered has %d items, and the limit is %d.", len(r.Recovered), review.MaxListItems).Try("Send the rest with the next recall.")
+	case r.Trigger == review.TriggerCommand && len(r.Query) > review.MaxQueryBytes:
+		r.Query = "" // With its middle cut out it would be another command.
 	case r.Limit < 0:
 		return review.BadField("limit", "limit cannot be negative.").Try("Use 1 to %d, or leave it out for %d.", maxLimit, DefaultLimit)
 	case r.MaxBytes < 0:
@@ -57,6 +68,7 @@ func (r *Recall) clean() error {
 	}
 	r.Limit, r.MaxBytes = min(cmp.Or(r.Limit, DefaultLimit), maxLimit), min(cmp.Or(r.MaxBytes, DefaultBudget), maxBudget)
 	r.Limit, r.Query = r.Trigger.Limit(r.Limit), review.CleanQuery(r.Query)
+	r.Command = review.CleanQuery(r.Command)
 	var files []string
 	for _, p := range r.Paths[:min(len(r.Paths), maxFiles)] {
 		if p = review.CleanPath(review.ClipBytes(p, 1024)); p != "." && p != "" {
@@ -75,16 +87,21 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 	if err := r.clean(); err != nil {
 		return Recalled{}, err
 	}
-	switch r.Trigger {
-	case review.TriggerClosing:
+	if r.Trigger == review.TriggerClosing {
 		return s.closing(ctx, r)
-	case review.TriggerCommand:
-		return Recalled{}, nil
-	default:
 	}
 	q, err := s.query(ctx, r)
 	if err != nil {
 		return Recalled{}, err
+	}
+	switch {
+	case r.Trigger == review.TriggerCommand:
+		return s.guard(ctx, r, q)
+	case r.Trigger == review.TriggerFailure && r.Query != "":
+		return s.failed(ctx, r, q)
+	case r.Trigger == review.TriggerFailure:
+		// The client keeps its output at home, so only the command's words are left to go by.
+		r.Query, q.Text = r.Command, r.Command
 	}
 	if r.Trigger.ByMeaning() && r.Query != "" {
 		q.Meaning = s.data.Meaning(ctx, r.Query)
@@ -111,18 +128,21 @@ func (s *Store) Recall(ctx context.Context, r Recall) (Recalled, error) {
 		resp.t.Adopt(best)
 		resp.query, resp.files, resp.reader.Files = r.Query, files, r.Paths
 		p := picker{response: resp, Picker: review.Picker{Limit: r.Limit}, push: r.Trigger != review.TriggerPull, text: contextBuffer{budget: r.MaxBytes}}
+		if err := resp.recordRecoveries(r.Recovered); err != nil {
+			return Recalled{}, err
+		}
 		notices, err := resp.sendNotices(&p.text)
 		if err == nil && !resp.reader.Blind {
 			err = p.fill(due, hits, q.Query)
 		}
-		return Recalled{Answer{Directory: resp.t.Dir, Context: p.text.String(), Notices: notices}, p.claims}, err
+		return Recalled{Answer: Answer{Directory: resp.t.Dir, Context: p.text.String(), Notices: notices}, Claims: p.claims}, err
 	})
 }
 
 // recallQuery is a recall as the index is asked.
 type recallQuery struct {
 	search.Query
-	pathRules []search.Partition
+	pathRules, guards []search.Partition
 }
 
 // query limits the search to the audiences that the session belongs to.
@@ -160,5 +180,5 @@ func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
 			q.Require = append(q.Require, tags)
 		}
 	}
-	return recallQuery{q, dir.PartitionsOf(p, repo, review.ClassPathRules)}, nil
+	return recallQuery{q, dir.PartitionsOf(p, repo, review.ClassPathRules), dir.PartitionsOf(p, repo, review.ClassGuards)}, nil
 }

@@ -176,6 +176,9 @@ func (t *tx) mergeRepo(by review.Actor, from, into *review.Repo) error {
 		db.Stmt(`INSERT INTO repo_aliases (repo_id, key) VALUES (?, ?)`, db.Args{into.ID, from.Key}),
 	)
 	if err == nil {
+		err = t.mergeFailures(from.ID, into.ID)
+	}
+	if err == nil {
 		err = t.DirectoryChanged(by, review.EventRepoChanged, into.Team, "in %s: merged %s into it", into.Key, from.Key)
 	}
 	if err != nil {

@@ -26,6 +26,8 @@ type Claim struct {
 	*readmodel.ClaimDetail
 	Actions []review.Action
 	Gate    Gate
+	// Guarded is nil for a claim without guards.
+	Guarded *readmodel.Guards
 }
 
 // Gate is what approving at the chosen scope would take and do.

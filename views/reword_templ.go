@@ -37,7 +37,7 @@ func (p Claim) reword(form Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = form.Open(append([]string{"text", "why", "cues"}, rewordDetails...)...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Open(append([]string{"text", "why", "cues", "guard_patterns"}, rewordDetails...)...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -50,6 +50,10 @@ func (p Claim) reword(form Form) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = form.Field(cuesField(p.Cues)).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = form.Field(guardsField(p.Guards)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -100,6 +100,18 @@ func aBulkDecision(w *world) string {
 	return text(must(w.store.Sweep(w.t.Context(), w.dir().Emails["owner@example.com"].ID, store.Writes{Token: review.TokenID(aToken(w))}, "leaked")))
 }
 
+func aDeadEnd(w *world) string {
+	lines := "error: the " + w.word() + " service refused the connection"
+	for _, name := range []string{"author", "member"} {
+		w.fail(name, lines)
+	}
+	return text(must(w.store.Reports.DeadEnds(w.t.Context(), w.dir().Emails["owner@example.com"].ID, 0, 0, 1)).Rows[0].ID)
+}
+
+func anAttachment(w *world, _ string) (string, url.Values) {
+	return aDeadEnd(w), rig.Form("claim", aClaim(w))
+}
+
 // access says who may do what. A nil attempt sends nothing.
 var access = map[string]struct {
 	attempt attempt
@@ -147,16 +159,20 @@ var access = map[string]struct {
 	"GET /unsubscribe/:secret":  {on(aLink), everyone(404)},
 	"POST /unsubscribe/:secret": {on(aLink), everyone(404)},
 
-	"GET /digest":               {sending("team", "billing"), page(200, 200, 404, 200)},
-	"GET /insights":             {sending("team", "billing"), page(200, 200, 404, 200)},
-	"GET /insights/:measure":    {on(func(*world) string { return "funnel.csv" }, "team", "billing"), page(200, 200, 404, 200)},
-	"POST /me/mail":             {nil, form(303, 303, 303, 303)},
-	"POST /me/learned":          {nil, form(422, 422, 422, 422)},
-	"POST /me/rules/decline":    {nil, form(303, 303, 303, 303)},
-	"GET /settings/search":      {nil, page(200, 200, 200, 200)},
-	"GET /settings/mail":        {nil, page(403, 200, 200, 200)},
-	"POST /settings/mail/test":  {nil, form(403, 303, 303, 303)},
-	"POST /settings/mail/retry": {nil, form(403, 303, 303, 303)},
+	"GET /dead-ends":             {nil, page(200, 200, 200, 200)},
+	"GET /dead-ends/:id":         {on(aDeadEnd), page(200, 200, 404, 200)},
+	"POST /dead-ends/:id/lesson": {on(aDeadEnd, "text", "Start the * first"), form(403, 303, 404, 303)},
+	"POST /dead-ends/:id/link":   {anAttachment, form(403, 303, 404, 303)},
+	"GET /digest":                {sending("team", "billing"), page(200, 200, 404, 200)},
+	"GET /insights":              {sending("team", "billing"), page(200, 200, 404, 200)},
+	"GET /insights/:measure":     {on(func(*world) string { return "funnel.csv" }, "team", "billing"), page(200, 200, 404, 200)},
+	"POST /me/mail":              {nil, form(303, 303, 303, 303)},
+	"POST /me/learned":           {nil, form(422, 422, 422, 422)},
+	"POST /me/rules/decline":     {nil, form(303, 303, 303, 303)},
+	"GET /settings/search":       {nil, page(200, 200, 200, 200)},
+	"GET /settings/mail":         {nil, page(403, 200, 200, 200)},
+	"POST /settings/mail/test":   {nil, form(403, 303, 303, 303)},
+	"POST /settings/mail/retry":  {nil, form(403, 303, 303, 303)},
 
 	"GET /":               {nil, everyone(303)},
 	"GET /queue":          {nil, page(200, 200, 200, 200)},

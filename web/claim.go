@@ -53,6 +53,13 @@ func (s *Server) claim(r *request, id review.ClaimID, back views.Return) (views.
 	case r.Dir.StateAt(d.Claim, r.Now).Live():
 		p.Gate, err = s.describe(r, d.Claim, d.Claim, 0)
 	}
+	if err == nil && len(d.Guards) > 0 {
+		replayed, decides := d.Claim, slices.Contains(p.Actions, review.ActionApprove)
+		if decides {
+			replayed = p.Gate.Audience.Proposed
+		}
+		p.Guarded, err = s.store.Reports.Guards(r.ctx, r.Viewer.ID, replayed, decides)
+	}
 	return p, err
 }
 

@@ -41,6 +41,9 @@ func readDecision(form url.Values) (review.DecisionInput, error) {
 	if form.Has("pin") || form.Has("bounds") && form.Has("form_name") {
 		v.Pin = new(get("pin") != "")
 	}
+	if form.Has("guards") || form.Has("guards_shown") {
+		v.Guards = new(get("guards") == "on")
+	}
 	var err error
 	v.ExpiresAt, err = readDate("expires_on", get("expires_on"))
 	return v, err
@@ -58,6 +61,10 @@ func readEdits(form url.Values) review.Edits {
 	if form.Has("cues") {
 		cues = new(split(form.Get("cues"), "\n"))
 	}
+	var guards *[]review.Guard
+	if form.Has("guard_patterns") {
+		guards = new(readGuards(form.Get("guard_patterns")))
+	}
 	positions := func(name string) (all []int) {
 		for _, value := range form[name] {
 			all = append(all, number[int](value)-1)
@@ -66,9 +73,16 @@ func readEdits(form url.Values) review.Edits {
 	}
 	return review.Edits{
 		Why: text("why"), Subject: text("subject"), Property: text("property"), Value: text("value"),
-		AppliesTo: text("applies_to"), Except: text("except"), RevalidateAfter: text("revalidate_after"), Cues: cues,
+		AppliesTo: text("applies_to"), Except: text("except"), RevalidateAfter: text("revalidate_after"), Cues: cues, Guards: guards,
 		DropEvidence: positions("drop_evidence"), DropAnchors: positions("drop_anchor"), DropChecks: positions("drop_check"),
 	}
+}
+
+func readGuards(text string) (guards []review.Guard) {
+	for _, line := range split(text, "\n") {
+		guards = append(guards, review.ParseGuard(line))
+	}
+	return guards
 }
 
 // scopeFields keeps what describes an audience, so that a link cannot put words

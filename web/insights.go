@@ -2,55 +2,22 @@ package web
 
 import (
 	"bytes"
-	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"hearsay/review"
 	"hearsay/review/readmodel"
-	"hearsay/store"
 	"hearsay/views/insight"
 )
 
 const (
 	defaultWeeks = 13
-	// Stats that took longer than slowStats to count are reused for statsLife.
-	slowStats = 500 * time.Millisecond
-	statsLife = 5 * time.Minute
+	// countWait is how long the overview waits for a long log's first count.
+	countWait = 100 * time.Millisecond
 	csvChunk  = 2000
 )
-
-// stats counts one set at a time, so that Insights cannot crowd out
-// recalls, and keeps the last few that were slow.
-type stats struct {
-	mu   sync.Mutex
-	kept []cachedStats
-}
-
-type cachedStats struct {
-	key string
-	*readmodel.Stats
-}
-
-func (cache *stats) get(ctx context.Context, db *store.Store, teams []review.TeamID, weeks int) (*readmodel.Stats, error) {
-	const most = 4
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	key, started := fmt.Sprint(teams, weeks), time.Now()
-	cache.kept = slices.DeleteFunc(cache.kept, func(k cachedStats) bool { return db.Now().Sub(k.To) > statsLife })
-	if i := slices.IndexFunc(cache.kept, func(k cachedStats) bool { return k.key == key }); i >= 0 {
-		return cache.kept[i].Stats, nil
-	}
-	counted, err := db.Reports.Stats(ctx, teams, weeks)
-	if err == nil && time.Since(started) > slowStats {
-		cache.kept = append(slices.Delete(cache.kept, 0, max(0, len(cache.kept)-most+1)), cachedStats{key, counted})
-	}
-	return counted, err
-}
 
 // chosenTeams lists the viewer's teams, or the one of them that the URL names.
 func (r *request) chosenTeams() ([]*review.Team, error) {
@@ -64,7 +31,8 @@ func (r *request) chosenTeams() ([]*review.Team, error) {
 	return teams, nil
 }
 
-func (s *Server) measures(r *request) (insight.Page, []insight.Measure, error) {
+// measures returns those of the log once they are counted, or none when giveUp fires.
+func (s *Server) measures(r *request, giveUp <-chan time.Time) (insight.Page, []insight.Measure, error) {
 	p := insight.Page{Frame: r.Frame, Weeks: number[int](r.Param("weeks"))}
 	if r.Param("weeks") == "" {
 		p.Weeks = defaultWeeks
@@ -80,8 +48,16 @@ func (s *Server) measures(r *request) (insight.Page, []insight.Measure, error) {
 	for i, t := range teams {
 		ids[i] = t.ID
 	}
-	counted, err := s.stats.get(r.ctx, s.store, ids, p.Weeks)
+	observed, err := s.store.Reports.Observed(r.ctx, ids, p.Weeks)
 	if err != nil {
+		return p, nil, err
+	}
+	p.Observed = insight.Observed(observed)
+	if slices.ContainsFunc(p.Observed, func(m insight.Measure) bool { return m.Key == strings.TrimSuffix(r.c.Param("measure"), ".csv") }) {
+		return p, p.Observed, nil
+	}
+	counted, err := s.stats.get(r.ctx, s.store, ids, p.Weeks, giveUp)
+	if counted == nil || err != nil {
 		return p, nil, err
 	}
 	p.CountedAt = counted.To
@@ -98,7 +74,7 @@ func chartedClaims(measures ...insight.Measure) (ids []review.ClaimID) {
 }
 
 func (s *Server) insightsPage(r *request) error {
-	p, measures, err := s.measures(r)
+	p, measures, err := s.measures(r, time.After(countWait))
 	if err == nil {
 		p.Claims, err = s.store.Reports.ReadableClaims(r.ctx, r.Viewer.ID, chartedClaims(measures...))
 	}
@@ -109,7 +85,7 @@ func (s *Server) insightsPage(r *request) error {
 }
 
 func (s *Server) measurePage(r *request) error {
-	p, measures, err := s.measures(r)
+	p, measures, err := s.measures(r, nil)
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func (r *request) draft() (review.Draft, error) {
 		Kind: review.Kind(r.field("kind")), Scope: review.Scope(r.field("scope")), Team: r.field("team"), Paths: split(r.field("paths"), "\n"),
 		Words: review.Words{
 			Text: r.field("text"), Why: r.field("why"), Subject: r.field("subject"), Property: r.field("property"), Value: r.field("value"),
-			Notes: review.Notes{Topics: split(r.field("topics"), ","), Cues: split(r.field("cues"), "\n")},
+			Notes: review.Notes{Topics: split(r.field("topics"), ","), Cues: split(r.field("cues"), "\n"), Guards: readGuards(r.field("guard_patterns"))},
 		},
 	}
 	ran := review.Evidence{Command: r.field("command"), Output: r.field("output")}

@@ -20,6 +20,7 @@ type section struct {
 var mainSections = []section{
 	{label: "Queue", path: "/queue", also: []string{"/conflicts"}},
 	{label: "Library", path: "/claims", also: []string{"/subjects", "/sessions"}},
+	{label: "Dead ends", path: "/dead-ends"},
 	{label: "Digest", path: "/digest"},
 	{label: "Insights", path: "/insights"},
 	{label: "Me", path: "/me"},

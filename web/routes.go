@@ -60,6 +60,11 @@ func (s *Server) routes() {
 	get("/sessions/:id/revoke", s.sweepPage(s.sessionWrites))
 	post("/sessions/:id/revoke", s.sweep(s.sessionWrites))
 
+	get("/dead-ends", s.deadEndsPage)
+	get("/dead-ends/:id", s.deadEndPage)
+	post("/dead-ends/:id/lesson", s.writeLesson)
+	post("/dead-ends/:id/link", s.linkLesson)
+
 	get("/digest", s.digestPage)
 	get("/insights", s.insightsPage)
 	get("/insights/:measure", s.measurePage)

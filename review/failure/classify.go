@@ -56,7 +56,7 @@ var (
 	plainPhrases = []string{
 		"command not found", ": not found", "no such file or directory", "permission denied", "connection refused", "segmentation fault",
 		"no module named", "cannot find module", "address already in use", "no space left", "operation not permitted", "panicked at",
-		"is not recognized as", "cannot connect to", "could not resolve", "could not find", "failed to ", "unable to ", "no rule to make",
+		"is not recognized as", "404 not found", "401 unauthorized", "403 forbidden", "cannot connect to", "could not resolve", "could not find", "failed to ", "unable to ", "no rule to make",
 		"エラー", "错误", "錯誤", "오류",
 	}
 	troublePhrases = []string{
@@ -97,7 +97,7 @@ func classify(texts []string) []line {
 		switch {
 		case l.kind == message || l.kind == heading && !strings.HasPrefix(text, "___") || l.kind == noise && strings.HasSuffix(text, "wrong:"):
 			lead, leadIndent, room = i, indent, 2
-		case l.kind == other && room > 0 && (indent > leadIndent || strings.HasPrefix(text, "> ") || i == lead+1 && strings.HasSuffix(texts[lead], ":")):
+		case l.kind == other && room > 0 && (indent > leadIndent || strings.HasPrefix(text, "> ") || i == lead+1 && (indent > 0 || strings.HasSuffix(texts[lead], ":"))):
 			l.kind, room = detail, room-1
 		case l.kind != blank || lead < 0 || !strings.HasSuffix(texts[lead], ":"):
 			room = 0
@@ -116,8 +116,12 @@ func kindOf(text string) line {
 		return line{}
 	case strings.HasPrefix(text, "✓"), strings.HasPrefix(text, "✔"),
 		slices.ContainsFunc(noisePrefixes, func(p string) bool { return strings.HasPrefix(lower, p) }) && !has("authentication") && !has("error:"),
-		strings.HasSuffix(text, "PASSED"), strings.HasSuffix(text, "... ok"), has("complete log of this run"), has("%|"), has("%]"):
+		strings.HasSuffix(text, "PASSED"), strings.HasPrefix(text, "> Task ") && !strings.HasSuffix(text, "FAILED"), strings.HasSuffix(text, "... ok"), has("complete log of this run"), has("%|"), has("%]"):
 		return line{text: text, kind: noise}
+	}
+	// Of a difference that a check prints, only the file's name is sent.
+	if strings.HasPrefix(text, "--- a/") {
+		return line{text: text, kind: heading}
 	}
 	troubled := false
 	fields := strings.Fields(text)
@@ -125,7 +129,7 @@ func kindOf(text string) line {
 		word := strings.TrimFunc(field, func(r rune) bool { return !unicode.IsLetter(r) })
 		word, _, coded := strings.Cut(word, "[")
 		low := strings.ToLower(word)
-		counted := i > 0 && strings.Trim(fields[i-1], "0123456789(") == ""
+		counted := i > 0 && strings.Trim(fields[i-1], "0123456789(:") == ""
 		switch none := i > 0 && slices.Contains([]string{"0", "no", "without"}, strings.ToLower(fields[i-1])) || i+1 < len(fields) && strings.Trim(fields[i+1], ",") == "0"; {
 		case none:
 		case labels()[low]:

@@ -57,8 +57,20 @@ func Read(command shell.Line, output string, status Status) (Status, string) {
 }
 
 // Lines returns the lines of an output that state its error, for output that is
-// known to be a failure's.
-func Lines(output string) string { return join(orLast(classify(Clean(output)))) }
+// known to be a failure's. Lines that a hook has chosen already stay as they are.
+func Lines(output string) string {
+	all := classify(Clean(output))
+	if len(all) <= maxLines && len(output) <= MaxBytes {
+		var kept []string
+		for _, l := range all {
+			if l.kind > noise {
+				kept = append(kept, l.text)
+			}
+		}
+		return clip(redact.Text(strings.Join(kept, "\n")), MaxBytes)
+	}
+	return join(orLast(all))
+}
 
 // ownComplaints keeps what a program that only reads says in its own name. The rest is what it read.
 func ownComplaints(command shell.Line, all []line) []line {

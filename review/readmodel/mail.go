@@ -91,11 +91,13 @@ type Digest struct {
 	Team *review.Team
 
 	Waiting, Conflicts, Unreviewed, Misled, Helped, Expiring, LeftOut Shortlist
+	// DeadEnds are the costliest that have no lesson.
+	DeadEnds []DeadEnd
 }
 
 // Empty reports whether there is nothing to tell.
 func (d *Digest) Empty() bool {
-	return len(d.Waiting.Lines)+len(d.Conflicts.Lines)+len(d.Unreviewed.Lines)+len(d.Misled.Lines)+len(d.Helped.Lines)+len(d.Expiring.Lines)+len(d.LeftOut.Lines) == 0
+	return len(d.DeadEnds)+len(d.Waiting.Lines)+len(d.Conflicts.Lines)+len(d.Unreviewed.Lines)+len(d.Misled.Lines)+len(d.Helped.Lines)+len(d.Expiring.Lines)+len(d.LeftOut.Lines) == 0
 }
 
 // Shortlist is the first few of Total.

@@ -20,6 +20,7 @@ type Doc struct {
 	Partitions                          []Partition
 	Text, Why, Subject, Property, Value string
 	Topics, Cues, Paths                 []string
+	Errors                              []string // error lines from its evidence
 	Tags                                []string // opaque, for Query.Require
 }
 
@@ -39,7 +40,7 @@ type Index struct {
 }
 
 // An entry is an analysed Doc. Its terms run: the text; then the subject,
-// property, value, topics and cues; then the reason and paths, which count for
+// property, value, topics and cues; then the reason, paths and errors, which count for
 // less; then its stems in other languages, if it is not in English.
 type entry struct {
 	id                       string
@@ -195,7 +196,7 @@ func (a *analyzer) entry(d Doc) *entry {
 	e.nameEnd = uint32(len(a.terms))
 	a.add(d.Why)
 	e.marks = a.marks // before the paths, whose stars are not text
-	for _, path := range d.Paths {
+	for _, path := range slices.Concat(d.Paths, d.Errors) {
 		a.add(path)
 	}
 	e.ownEnd = uint32(len(a.terms))

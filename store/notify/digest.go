@@ -53,6 +53,9 @@ func loadDigest(t *claims.Tx, p *review.Person, team *review.Team) (*readmodel.D
 		return nil, err
 	}
 	expiring, expired := expiringRows(t, lapsing)
+	if d.DeadEnds, err = unansweredDeadEnds(t, p, team.ID); err != nil {
+		return nil, err
+	}
 	since := t.Now.Add(-readmodel.Week)
 	for _, section := range []struct {
 		into  *readmodel.Shortlist

@@ -207,7 +207,7 @@ func (p *preview) tryQueries(audience []review.SessionID) error {
 	var query, files string
 	var channel review.Channel
 	return p.t.Each(`SELECT query, files, channel FROM responses WHERE seq IN (SELECT seq FROM responses WHERE session_id IN (?) ORDER BY seq DESC LIMIT ?)
-		AND query <> '' AND at > ?`, db.Args{audience[:min(len(audience), triedQueries)], triedQueries, p.t.Now.Add(-readmodel.AudienceWindow)}, func() {
+		AND query <> '' AND channel <> 'command' AND at > ?`, db.Args{audience[:min(len(audience), triedQueries)], triedQueries, p.t.Now.Add(-readmodel.AudienceWindow)}, func() {
 		if p.Queries++; p.next.Cover(fileLines(files)) && len(index.Search(search.Query{Text: query, Partitions: doc.Partitions, Push: channel.Pushed()})) > 0 {
 			p.Matched++
 		}

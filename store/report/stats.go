@@ -19,6 +19,9 @@ var reviewActions = []review.Action{
 	review.ActionRelease, review.ActionReword, review.ActionMerge, review.Action(review.EventResolved),
 }
 
+// recalls are the triggers that look for claims. Asking about a guard or at the close does not.
+var recalls = slices.DeleteFunc(slices.Clone(review.Triggers), func(t review.Trigger) bool { return t == review.TriggerCommand || t == review.TriggerClosing })
+
 // statsQuery is a Stats being counted.
 type statsQuery struct {
 	readmodel.Stats
@@ -146,15 +149,15 @@ func (l *statsQuery) countRecalls() error {
 			members = append(members, p.ID)
 		}
 	}
-	var week, recalls int
+	var week, count int
 	var first review.Seq
 	return l.t.Each(`SELECT (p.at - ?) / ?, min(p.seq),
 			count(*) FILTER (WHERE p.repo_id IN (?) OR p.repo_id = 0 AND p.session_id IN (SELECT id FROM sessions WHERE person_id IN (?)))
 		FROM responses p WHERE p.at >= ? AND p.channel IN (?) GROUP BY 1`,
-		db.Args{l.From, readmodel.Week.Milliseconds(), repos, members, l.From, review.Triggers}, func() {
-			l.Weeks[min(week, len(l.Weeks)-1)].Recalls += recalls
+		db.Args{l.From, readmodel.Week.Milliseconds(), repos, members, l.From, recalls}, func() {
+			l.Weeks[min(week, len(l.Weeks)-1)].Recalls += count
 			l.first = min(l.first, first)
-		}, &week, &first, &recalls)
+		}, &week, &first, &count)
 }
 
 // reports lists, for each claim and session, the funnel's signals that the session sent.
@@ -208,10 +211,10 @@ func (l *statsQuery) served() db.Statement {
 	if 3*len(l.teams) < len(l.t.Dir.Teams) {
 		return db.Stmt(`SELECT f.session_id, f.claim_id FROM claims c CROSS JOIN deliveries f WHERE c.team_id IN (?) AND f.claim_id = c.id AND f.is_first
 			AND EXISTS (SELECT 1 FROM deliveries d CROSS JOIN responses p WHERE d.session_id = f.session_id AND d.claim_id = f.claim_id
-				AND d.seq >= ? AND d.live AND NOT d.doubtful AND p.seq = d.seq AND p.channel IN (?))`, db.Args{l.teams, l.first, review.Triggers})
+				AND d.seq >= ? AND d.live AND NOT d.doubtful AND p.seq = d.seq AND p.channel IN (?))`, db.Args{l.teams, l.first, recalls})
 	}
 	return db.Stmt(`SELECT DISTINCT session_id, claim_id FROM deliveries WHERE seq >= ? AND live AND NOT doubtful
-		AND NOT seq IN (SELECT seq FROM responses WHERE seq >= ? AND channel NOT IN (?))`, db.Args{l.first, l.first, review.Triggers})
+		AND NOT seq IN (SELECT seq FROM responses WHERE seq >= ? AND channel NOT IN (?))`, db.Args{l.first, l.first, recalls})
 }
 
 func (c *tallied) serve(to reader, signals []review.Signal) {

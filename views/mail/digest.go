@@ -45,6 +45,9 @@ func (c composer) digest() Message {
 			m.Sections = append(m.Sections, section)
 		}
 	}
+	if len(d.DeadEnds) > 0 {
+		m.Sections = append(m.Sections, c.deadEnds())
+	}
 	return m
 }
 

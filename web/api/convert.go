@@ -13,7 +13,7 @@ func draftOf(b wire.ClaimBody) review.Draft {
 		Words: review.Words{
 			Text: b.Text, Why: b.Why, Subject: b.Subject, Property: b.Property, Value: b.Value,
 			Notes: review.Notes{
-				Topics: b.Topics, Cues: b.Cues, AgainstDefault: b.AgainstDefault, AppliesTo: b.AppliesTo, Except: b.Except, RevalidateAfter: b.RevalidateAfter,
+				Topics: b.Topics, Cues: b.Cues, Guards: b.Guards, AgainstDefault: b.AgainstDefault, AppliesTo: b.AppliesTo, Except: b.Except, RevalidateAfter: b.RevalidateAfter,
 			},
 			Grounds: review.Grounds{Evidence: b.Evidence, Anchors: b.Anchors, Checks: b.Checks},
 		},
@@ -33,7 +33,7 @@ func claimOf(dir *review.Directory, shown store.Shown) wire.Claim {
 		ClaimBody: wire.ClaimBody{
 			Kind: c.Kind, Scope: c.Scope, Team: dir.Team(c.Team).Slug,
 			Text: c.Text, Why: c.Why, Subject: c.Subject, Property: c.Property, Value: c.Value,
-			Topics: c.Topics, Cues: c.Cues, AgainstDefault: c.AgainstDefault, Paths: c.Paths, ExceptPaths: c.ExceptPaths, AppliesTo: c.AppliesTo, Except: c.Except,
+			Topics: c.Topics, Cues: c.Cues, Guards: c.Guards, AgainstDefault: c.AgainstDefault, Paths: c.Paths, ExceptPaths: c.ExceptPaths, AppliesTo: c.AppliesTo, Except: c.Except,
 			Evidence: c.Evidence, Anchors: c.Anchors, Checks: c.Checks, RevalidateAfter: c.RevalidateAfter,
 			BasedOn: c.BasedOn, Supersedes: c.Supersedes, ImportedFrom: c.Origin,
 		},

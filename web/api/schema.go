@@ -48,6 +48,7 @@ var components = []component{
 	{"ClaimBody", wire.ClaimBody{}, inRequest}, {"Claim", wire.Claim{}, inResponse},
 	{"FeedbackRequest", wire.FeedbackRequest{}, inRequest}, {"Finding", review.Finding{}, inRequest},
 	{"Evidence", review.Evidence{}, inRequest}, {"Anchor", review.Anchor{}, inRequest}, {"Check", review.Check{}, inRequest},
+	{"Guard", review.Guard{}, inRequest},
 	{"AnsweredRequest", wire.AnsweredRequest{}, inRequest}, {"Answered", wire.AnsweredResponse{}, inResponse},
 	{"CompareRequest", wire.CompareRequest{}, inRequest},
 	{"Notice", wire.Notice{}, inResponse}, {"Problem", wire.Problem{}, inResponse}, {"Questions", wire.QuestionsResponse{}, inResponse},

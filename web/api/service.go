@@ -57,6 +57,13 @@ func (a Agent) call(c wire.Call) store.Call {
 	return store.Call{Caller: a.Caller, Unattributed: unattributed, Unread: a.Unread, Session: c.Session, Subagent: c.Subagent, Repo: c.Repo, Ack: c.Ack}
 }
 
+// unmark takes "seen by the hook" off the evidence of a call that no hook has tied to a session.
+func (a Agent) unmark(evidence []review.Evidence) {
+	for i := range evidence {
+		evidence[i].SeenByHook = evidence[i].SeenByHook && !a.Unattributed
+	}
+}
+
 // Register records what a harness says about a session.
 func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.SessionRequest) (wire.SessionResponse, error) {
 	if session == review.NoSession {
@@ -74,6 +81,7 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 
 // Write stores a claim. A changed premise comes back as a *wire.Problem.
 func (s *Service) Write(ctx context.Context, a Agent, r wire.WriteRequest, idempotencyKey string) (wire.WriteResponse, error) {
+	a.unmark(r.Evidence)
 	draft := draftOf(r.ClaimBody)
 	out, err := s.written(s.store.Write(ctx, store.Write{Call: a.call(r.Call), Draft: draft, IdempotencyKey: idempotencyKey, Compare: r.Compare}))
 	return withRedacted(out, draft.RedactedFields()), err
@@ -86,6 +94,7 @@ func (s *Service) Compare(ctx context.Context, a Agent, id review.ClaimID, r wir
 
 // Feedback records a session's report on a claim.
 func (s *Service) Feedback(ctx context.Context, a Agent, id review.ClaimID, r wire.FeedbackRequest) (wire.WriteResponse, error) {
+	a.unmark(r.Evidence)
 	out, err := s.written(s.store.Feedback(ctx, store.Feedback{Call: a.call(r.Call), Claim: id, Signal: r.Signal, Note: r.Note, Evidence: r.Evidence}))
 	return withRedacted(out, review.RedactedFeedback(r.Note, r.Evidence)), err
 }
@@ -138,9 +147,12 @@ func (s *Service) Read(ctx context.Context, a Agent, call wire.Call, id review.C
 func (s *Service) Recall(ctx context.Context, a Agent, r wire.RecallRequest) (wire.RecallResponse, error) {
 	got, err := s.store.Recall(ctx, store.Recall{
 		Call: a.call(r.Call), Query: r.Query, Trigger: r.Trigger, Paths: r.Paths, Topics: r.Topics, Authors: r.Authors,
-		Limit: r.Limit, MaxBytes: r.MaxBytes,
+		Limit: r.Limit, MaxBytes: r.MaxBytes, Command: r.Command, Recovered: r.Recovered,
 	})
 	out := wire.RecallResponse{Context: got.Context, Claims: make([]wire.Claim, len(got.Claims)), Notices: noticesOf(got.Notices)}
+	if out.Stop = got.Stop; got.Failure != nil {
+		out.Failure = new(wire.Failure(*got.Failure))
+	}
 	for i, shown := range got.Claims {
 		if out.Claims[i] = claimOf(got.Directory, shown); shown.Claim != nil {
 			out.Claims[i].Cues = nil

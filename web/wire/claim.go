@@ -31,6 +31,7 @@ type ClaimBody struct {
 	Value           string            `json:"value,omitempty" max:"2000" jsonschema:"The value in its shortest usual form, such as 17."`
 	Topics          []string          `json:"topics,omitempty" items:"50" max:"300" jsonschema:"Short labels."`
 	Cues            []string          `json:"cues,omitempty" items:"50" max:"300" jsonschema:"Two to four phrases for when this matters: the task, the symptom, and the exact error line if there is one. They find the claim, and a recall does not return them."`
+	Guards          []review.Guard    `json:"guards,omitempty" items:"10" jsonschema:"Commands that should not be run, if that is the lesson. Once a person approves and switches them on, such a command is stopped once with this claim as the reason."`
 	AgainstDefault  bool              `json:"against_default,omitempty" jsonschema:"True if it goes against what an agent would do untold."`
 	Paths           []string          `json:"paths,omitempty" items:"50" max:"300" jsonschema:"Globs, from the repository's root, where it applies."`
 	ExceptPaths     []string          `json:"except_paths,omitempty" items:"50" max:"300" jsonschema:"Globs where it does not."`

@@ -99,7 +99,7 @@ func (t *Tx) NeedIndex() error {
 	var c review.Claim
 	var docs []search.Doc
 	err := t.Each(`SELECT id, kind, state, scope, requested, team_id, pinned, marks, erased, author_id, agent, repo_id, outsider,
-			subject, property, value, text, why, notes FROM claims ORDER BY seq`, nil,
+			subject, property, value, text, why, notes, grounds FROM claims ORDER BY seq`, nil,
 		func() {
 			if docs, c = append(docs, c.Doc()), (review.Claim{}); len(docs) == indexChunk {
 				chunks <- docs
@@ -107,7 +107,7 @@ func (t *Tx) NeedIndex() error {
 			}
 		},
 		&c.ID, &c.Kind, &c.State, &c.Scope, &c.Requested, &c.Team, &c.Pinned, db.JSON(&c.Marks), &c.Erased, &c.Author, &c.Agent, &c.Repo, &c.Outsider,
-		&c.Subject, &c.Property, &c.Value, &c.Text, &c.Why, db.JSON(&c.Notes))
+		&c.Subject, &c.Property, &c.Value, &c.Text, &c.Why, db.JSON(&c.Notes), db.JSON(&c.Grounds))
 	chunks <- docs
 	close(chunks)
 	<-analysed
