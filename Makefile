@@ -44,8 +44,8 @@ test-keycloak: ## Run sign-in against Keycloak, which needs Java and a minute to
 	e2e/tools.sh keycloak
 	go test -count=1 -timeout 20m -tags keycloak -run Keycloak ./e2e/server
 
-bench-hook: ## Measure a prompt hook as a whole process
-	go test -count=1 -run '^$$' -bench PromptHook -benchtime 300x ./e2e/client
+bench-hook: ## Measure the hook as a whole process: at a prompt, before a command, after a failure
+	go test -count=1 -run '^$$' -bench Hook -benchtime 300x ./e2e/client
 
 bench: ## Measure recall, writes and pages
 	go test -count=1 -run '^$$' -bench Growth -benchtime 5x ./cmd/hearsay/internal/rulefile

@@ -37,6 +37,8 @@ var demoTour = []stop{
 	{"audience", "/claims?q=JDK", []string{"JDK 21", "Who would receive it"}},
 	{"trace", "/claims?state=revoked", []string{"skip-lock", "Trace"}},
 	{"session", "/claims?q=parallel", []string{"in parallel", "example-"}},
+	{"dead-end", "/dead-ends", []string{"Write the lesson"}},
+	{"claim-guard", "/claims?q=mypy", []string{"mypy"}},
 	{"subject", "/subjects?name=build", nil},
 	{"person", "/settings/people", []string{"Ben Example"}},
 	{"service-account", "/settings/people", []string{"witness"}},
@@ -50,6 +52,7 @@ var everyServer = []stop{
 	{"library", "/claims", nil}, {"write", "/claims/new", nil}, {"me", "/me", nil}, {"people", "/settings/people", nil},
 	{"teams", "/settings/teams", nil}, {"repositories", "/settings/repos", nil}, {"tokens", "/settings/tokens", nil},
 	{"audit", "/settings/audit", nil}, {"erase", "/settings/erase", nil}, {"outbox", "/settings/mail", nil},
+	{"dead-ends", "/dead-ends", nil},
 	{"digest", "/digest", nil}, {"insights", "/insights", nil}, {"measure", "/insights/repeats", nil}, {"device", "/device", nil},
 }
 

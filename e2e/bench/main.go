@@ -47,7 +47,7 @@ func run() (err error) {
 	flag.IntVar(&b.large, "claims", 100_000, "claims in the largest store, which has ten deliveries for each")
 	flag.DurationVar(&b.duration, "duration", 15*time.Second, "how long each rate is measured")
 	keep := flag.String("keep", "", "a folder in which to keep the filled store for the next run")
-	only := flag.String("only", "", "run only these parts: medium, rate, baselines, latency, lineage, pages, bulk, nightly, model, postgres")
+	only := flag.String("only", "", "run only these parts: medium, rate, baselines, latency, lineage, pages, failures, bulk, nightly, model, postgres")
 	flag.Parse()
 	b.small, b.medium = b.large/10, b.large/5
 
@@ -72,7 +72,7 @@ func run() (err error) {
 	for _, part := range []struct {
 		name string
 		run  func() error
-	}{{"medium", b.mediumStore}, {"rate", b.rates}, {"baselines", b.baselines}, {"latency", b.latencies}, {"lineage", b.lineage}, {"pages", b.pageTimes}, {"bulk", b.bulk}, {"nightly", b.nightly}, {"model", b.meaning}, {"postgres", b.postgres}} {
+	}{{"medium", b.mediumStore}, {"rate", b.rates}, {"baselines", b.baselines}, {"latency", b.latencies}, {"lineage", b.lineage}, {"pages", b.pageTimes}, {"failures", b.deadEnds}, {"bulk", b.bulk}, {"nightly", b.nightly}, {"model", b.meaning}, {"postgres", b.postgres}} {
 		if *only != "" && !strings.Contains(*only, part.name) {
 			continue
 		}

@@ -25,6 +25,7 @@ var suites = []suite{
 	{"compare", measureCompare},
 	{"queries", measureQueries},
 	{"prompts", measurePrompts},
+	{"failures", measureFailures},
 }
 
 // A run is what the suites share.

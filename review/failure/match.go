@@ -56,16 +56,19 @@ func everyday(line string) bool {
 }
 
 // What a shared word counts for, beside a rare one in an error's message.
-var (
+const (
 	inHeading  = 0.7
 	inLocation = 0.3
 	usualWord  = 0.25
 	// inCommand is for a word that the error only repeats from the command.
-	inCommand                                       = 0.5
-	wordShare, pairShare, phraseShare, commandShare = 0.5, 0.5, 1.2, 0.6
+	inCommand = 0.5
+)
+
+// What each kind of likeness adds to a score, and the scores that count. `make eval` shows what a change does.
+const (
+	wordShare, pairShare, phraseShare, runShare, commandShare = 0.5, 0.5, 1.2, 1.5, 0.6
 	// enough is the score from which a claim is about an error.
 	enough, enoughIfEveryday = 1.3, 2.4
-	runShare                 = 1.5
 	// nearBest is the share of the best score that another claim needs to come along.
 	nearBest = 0.3
 )
@@ -218,8 +221,8 @@ func (q *Query) Best(lessons []Lesson) (ids []string) {
 }
 
 // score adds up the rare words that the error shares with a lesson, the pairs of
-// them that stand side by side in both, and its best phrase. A shared command
-// adds to that, and cannot stand in for it.
+// them that stand side by side in both, its best phrase and its longest quote.
+// A shared command adds to that, and cannot stand in for it.
 func (q *Query) score(l Lesson) float64 {
 	shared, pairs := map[words.Term]float64{}, map[[2]words.Term]float64{}
 	read := func(text string) []word {
