@@ -106,7 +106,7 @@ func (b *bench) insights(s *server) error {
 	if err := s.signIn(admin); err != nil {
 		return err
 	}
-	for _, page := range [][2]string{{"digest of one team", "/digest"}, {"Insights for one team", "/insights?team=team-0"}, {"Insights for every team", "/insights"}} {
+	for _, page := range [][2]string{{"digest of one team", "/digest"}, {"counting Insights for one team", "/insights/funnel?team=team-0"}, {"counting Insights for every team", "/insights/funnel"}} {
 		began := time.Now()
 		if err := s.get(page[1], "text/html"); err != nil {
 			return err
