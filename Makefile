@@ -36,9 +36,9 @@ test: ## Install what the tests need where possible, then run them
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
 	HEARSAY_TEST_ENGINE=postgres go test -count=1 -timeout 30m $(TESTFLAGS) ./store/... ./web/api/...
 
-test-agents: ## Run the real Codex and Gemini CLIs, and the MCP project's client and conformance suite
-	-e2e/tools.sh agents node22
-	go test -count=1 -timeout 20m -tags agents -v ./e2e/agents
+test-agents: ## Run the real agent CLIs, and the MCP project's client and conformance suite
+	-e2e/tools.sh agents claude copilot opencode node22
+	go test -count=1 -timeout 30m -tags agents -v ./e2e/agents
 
 test-keycloak: ## Run sign-in against Keycloak, which needs Java and a minute to start
 	e2e/tools.sh keycloak

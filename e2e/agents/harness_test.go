@@ -7,26 +7,51 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"hearsay/e2e/rig"
 )
 
-// shell stands for whatever a harness calls its tool for running a command.
-const shell = "shell"
+// These stand for whatever a harness calls its tools to run a command, to start
+// a subagent, and to end one.
+const (
+	shell    = "shell"
+	subagent = "subagent"
+	report   = "complete_task"
+)
 
 // harness is a real agent CLI, and its model API's wire format.
 type harness interface {
-	// prepare points it at the model, turns off all that would reach further, and
-	// does what its user must do after `hearsay connect`.
+	// prepare points it at the model, and turns off all that would reach further.
 	prepare(t *testing.T, w *rig.Workstation, modelURL string)
+	// approve does what its user must do after `hearsay connect`.
+	approve(t *testing.T, w *rig.Workstation)
 	// command runs one prompt; with none, it reads the prompt from stdin.
 	command(t *testing.T, prompt string) []string
+	// fork runs a prompt in a copy of the one conversation so far.
+	fork(t *testing.T, w *rig.Workstation, prompt string) []string
 	say(text string) []object
 	call(id, tool string, args object) []object
 }
 
-var harnesses = map[string]harness{"codex": codex{}, "gemini": gemini{}}
+var harnesses = map[string]harness{"claude": claude{}, "codex": codex{}, "copilot": copilot{}, "gemini": gemini{}, "opencode": opencode{}}
+
+func withPrompt(prompt string, command ...string) []string {
+	if prompt == "" {
+		return command
+	}
+	return append(command, prompt)
+}
+
+// firstFile returns the first file, by name, that a pattern in the home matches.
+func firstFile(t *testing.T, w *rig.Workstation, pattern string) string {
+	found, _ := filepath.Glob(filepath.Join(w.Home, pattern))
+	if len(found) == 0 {
+		t.Fatalf("the harness wrote no %s", pattern)
+	}
+	return found[0]
+}
 
 type codex struct{}
 
@@ -58,11 +83,14 @@ wire_api = "responses"
 trust_level = "trusted"
 `
 
-func (c codex) prepare(t *testing.T, w *rig.Workstation, modelURL string) {
-	path := filepath.Join(w.Home, ".codex", "config.toml")
+func (codex) prepare(_ *testing.T, w *rig.Workstation, modelURL string) {
 	w.Env = append(w.Env, "SCRIPTED_KEY=none")
-	w.Write(path, fmt.Sprintf(codexConfig, modelURL, w.Repo))
-	w.Write(path, w.Read(path)+c.trustHooks(t, w))
+	w.Write(filepath.Join(w.Home, ".codex", "config.toml"), fmt.Sprintf(codexConfig, modelURL, w.Repo))
+}
+
+func (c codex) approve(t *testing.T, w *rig.Workstation) {
+	path, approvals := filepath.Join(w.Home, ".codex", "config.toml"), c.trustHooks(t, w)
+	w.Write(path, w.Read(path)+approvals)
 }
 
 // trustHooks returns the settings that approving each hook in /hooks would write.
@@ -114,6 +142,13 @@ func (codex) command(t *testing.T, prompt string) []string {
 	return []string{installed(t, ".bin/codex"), "exec", "--sandbox", "danger-full-access", prompt}
 }
 
+func (codex) fork(t *testing.T, w *rig.Workstation, prompt string) []string {
+	// A transcript's name has its time and then its id, which also grows with time.
+	name := strings.TrimSuffix(firstFile(t, w, ".codex/sessions/*/*/*/rollout-*.jsonl"), ".jsonl")
+	const idLength = 36
+	return []string{installed(t, ".bin/codex"), "exec", "fork", name[len(name)-idLength:], prompt}
+}
+
 func (codex) respond(item object) []object {
 	return []object{
 		{"type": "response.created", "response": object{"id": "r"}},
@@ -128,11 +163,13 @@ func (c codex) say(text string) []object {
 
 func (c codex) call(id, tool string, args object) []object {
 	item := object{"type": "function_call", "call_id": id, "namespace": "mcp__hearsay", "name": tool}
-	if tool == shell {
+	switch tool {
+	case shell:
 		item, args = object{"type": "function_call", "call_id": id, "name": "exec_command"}, object{"cmd": args["command"]}
+	case subagent:
+		item["namespace"], item["name"], args = "multi_agent_v1", "spawn_agent", object{"message": subagentTask, "fork_context": false}
 	}
-	arguments, _ := json.Marshal(args)
-	item["arguments"] = string(arguments)
+	item["arguments"] = encoded(args)
 	return c.respond(item)
 }
 
@@ -141,7 +178,7 @@ type gemini struct{}
 const geminiSettings = `{
   "security": {"auth": {"selectedType": "gemini-api-key"}},
   "model": {"name": "scripted"},
-  "tools": {"allowed": ["run_shell_command(git)"]},
+  "tools": {"allowed": ["run_shell_command", "invoke_agent"]},
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
   "privacy": {"usageStatisticsEnabled": false},
   "telemetry": {"enabled": false}
@@ -159,6 +196,12 @@ func (gemini) command(t *testing.T, prompt string) []string {
 	return []string{installed(t, ".bin/gemini"), "-p", prompt}
 }
 
+func (gemini) approve(*testing.T, *rig.Workstation) {}
+
+func (g gemini) fork(t *testing.T, w *rig.Workstation, prompt string) []string {
+	return append(g.command(t, prompt), "--session-file", firstFile(t, w, ".gemini/tmp/*/chats/session-*.jsonl"))
+}
+
 func (gemini) respond(part object) []object {
 	return []object{{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}}
 }
@@ -167,8 +210,13 @@ func (g gemini) say(text string) []object { return g.respond(object{"text": text
 
 func (g gemini) call(_, tool string, args object) []object {
 	name := "mcp_hearsay_" + tool
-	if tool == shell {
+	switch tool {
+	case shell:
 		name = "run_shell_command"
+	case subagent:
+		name, args = "invoke_agent", object{"agent_name": "generalist", "prompt": subagentTask}
+	case report:
+		name = report
 	}
 	return g.respond(object{"functionCall": object{"name": name, "args": args}})
 }

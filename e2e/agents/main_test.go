@@ -1,12 +1,14 @@
 //go:build agents
 
 // Package agents runs other people's real programs against the built binary:
-// Codex and Gemini CLI on a scripted model, and the MCP project's own tools.
+// five agent CLIs on a scripted model, and the MCP project's own tools.
 // `make test-agents` installs them and runs it.
 package agents
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"hearsay/e2e/rig"
@@ -25,6 +27,17 @@ const (
 func installed(t *testing.T, path string) string {
 	t.Helper()
 	return rig.Need(t, "e2e/tools.sh agents", filepath.Join(rig.Root(), ".tools", "agents", "node_modules", path))
+}
+
+// native returns this platform's binary of a CLI. Its package's install script, which would only copy it, is not run.
+func native(t *testing.T, tool, pattern string) string {
+	t.Helper()
+	pattern = filepath.Join(rig.Root(), ".tools", tool, "node_modules", pattern)
+	found, _ := filepath.Glob(pattern)
+	found = slices.DeleteFunc(found, func(path string) bool { return strings.Contains(path, "musl/") })
+	// Of OpenCode's builds, the last needs least of the processor.
+	slices.Reverse(found)
+	return rig.Need(t, "e2e/tools.sh "+tool, append(found, pattern)...)
 }
 
 func serveTeam(t *testing.T, flags ...string) *rig.Server {

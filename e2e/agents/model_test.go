@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,18 +16,27 @@ import (
 	"hearsay/e2e/rig"
 )
 
+// subagentTask is what a subagent is told. Its requests hold this, and not a command that its parent ran.
+const subagentTask = "Look around and report."
+
 // model is a language model's API on loopback, played by the test: it reads each
 // request with next, and answers it with say or call.
 type model struct {
-	t        *testing.T
-	url      string
-	requests chan string
-	replies  chan []object
-	calls    int
+	t       *testing.T
+	url     string
+	harness harness
+	// A subagent may ask while its parent does.
+	main, subagent chan request
+	calls          int
 }
 
-func newModel(t *testing.T) *model {
-	m := &model{t: t, requests: make(chan string), replies: make(chan []object)}
+type request struct {
+	body  string
+	reply chan []object
+}
+
+func newModel(t *testing.T, h harness) *model {
+	m := &model{t: t, harness: h, main: make(chan request), subagent: make(chan request)}
 	server := httptest.NewServer(m)
 	t.Cleanup(server.Close)
 	m.url = server.URL
@@ -35,45 +45,68 @@ func newModel(t *testing.T) *model {
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	if !strings.HasSuffix(r.URL.Path, "/responses") && !strings.HasSuffix(r.URL.Path, ":streamGenerateContent") {
+	// This is also the harness's proxy, so whatever it would send elsewhere ends here.
+	routes := []string{"/responses", ":streamGenerateContent", "/messages", "/chat/completions"}
+	if r.URL.IsAbs() || !slices.ContainsFunc(routes, func(route string) bool { return strings.HasSuffix(r.URL.Path, route) }) {
 		http.NotFound(w, r)
 		return
 	}
-	select {
-	case m.requests <- string(body):
-	case <-m.t.Context().Done():
-		return
+	var offered struct{ Tools []json.RawMessage }
+	req, queue := request{string(body), make(chan []object, 1)}, m.main
+	if strings.Contains(req.body, subagentTask) && !strings.Contains(req.body, migrateFix) {
+		queue = m.subagent
+	}
+	if json.Unmarshal(body, &offered) != nil || len(offered.Tools) == 0 {
+		req.reply <- m.harness.say("A title") // Harnesses also ask a model for such things.
+	} else {
+		select {
+		case queue <- req:
+		case <-m.t.Context().Done():
+		}
 	}
 	select {
-	case events := <-m.replies:
+	case events := <-req.reply:
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range events {
+			if name, ok := event["type"]; ok {
+				fmt.Fprintf(w, "event: %s\n", name)
+			}
 			data, _ := json.Marshal(event)
 			fmt.Fprintf(w, "data: %s\n\n", data)
+		}
+		if strings.HasSuffix(r.URL.Path, "/chat/completions") {
+			fmt.Fprint(w, "data: [DONE]\n\n")
 		}
 	case <-m.t.Context().Done():
 	}
 }
 
-// conversation is one run of a harness against the model.
+// conversation is one run of a harness against the model, or a subagent's part of it.
 type conversation struct {
 	*model
-	harness harness
-	process *rig.Process
+	process  *rig.Process
+	requests chan request
+	last     request
 }
 
-// next returns the harness's next request, which must hold each of the texts.
-func (c conversation) next(texts ...string) string {
+func (c *conversation) ofSubagent() *conversation {
+	return &conversation{model: c.model, process: c.process, requests: c.subagent}
+}
+
+// next returns the harness's next request. It must hold each of the texts more
+// often than the request before it did, since each repeats the conversation.
+func (c *conversation) next(texts ...string) string {
 	c.t.Helper()
-	for deadline := time.Now().Add(2 * rig.Timeout); !c.process.Exited() && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(3 * rig.Timeout); !c.process.Exited() && time.Now().Before(deadline); {
 		select {
-		case request := <-c.requests:
+		case req := <-c.requests:
 			for _, text := range texts {
-				if !strings.Contains(request, text) {
-					c.t.Fatalf("the model's request lacks %q:\n%s", text, request)
+				if strings.Count(req.body, text) <= strings.Count(c.last.body, text) {
+					c.t.Fatalf("the model's request has no new %q. It differs from the last in:\n%s", text, difference(c.last.body, req.body))
 				}
 			}
-			return request
+			c.last = req
+			return req.body
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
@@ -81,15 +114,28 @@ func (c conversation) next(texts ...string) string {
 	return ""
 }
 
-func (c conversation) say(text string) { c.replies <- c.harness.say(text) }
-
-func (c conversation) call(tool string, args object) {
-	c.calls++
-	c.replies <- c.harness.call(fmt.Sprint("call_", c.calls), tool, args)
+func difference(before, after string) string {
+	start, end := 0, 0
+	for start < min(len(before), len(after)) && before[start] == after[start] {
+		start++
+	}
+	for start+end < min(len(before), len(after)) && before[len(before)-1-end] == after[len(after)-1-end] {
+		end++
+	}
+	return after[start : len(after)-end]
 }
 
+func (c *conversation) say(text string) { c.last.reply <- c.harness.say(text) }
+
+func (c *conversation) call(tool string, args object) {
+	c.calls++
+	c.last.reply <- c.harness.call(fmt.Sprint("call_", c.calls), tool, args)
+}
+
+func (c *conversation) run(command string) { c.call(shell, object{"command": command}) }
+
 // finish gives the last answer; the harness must then end well, asking no more.
-func (c conversation) finish() {
+func (c *conversation) finish() {
 	c.t.Helper()
 	c.say("Done.")
 	rig.Eventually(c.t, "the harness to end", c.process.Exited)

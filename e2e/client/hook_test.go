@@ -57,7 +57,7 @@ func TestAPushFitsEveryHarness(t *testing.T) {
 func TestTheHookSurvivesAnythingAndDoctorSaysWhat(t *testing.T) {
 	s := serveTeam(t)
 	w, prompt := connected(t, s, member), hookInput("s", "UserPromptSubmit", "prompt", "hello")
-	wantIn(t, w.Hearsay("doctor"), "never fired", "of team billing", "4 tools")
+	wantIn(t, w.Hearsay("doctor"), "never fired", "of team billing", "5 tools")
 	for _, input := range []string{"", "null", "[1]", `{"session_id":`, hookInput("s", "NoSuchEvent"), strings.Repeat("x", 40<<20)} {
 		if got := fire(t, w, input, "--no-such-flag"); got != "{}" {
 			t.Errorf("%.20q gave %s", input, got)

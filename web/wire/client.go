@@ -64,8 +64,8 @@ type Repo struct {
 	Member  bool     `json:"member" jsonschema:"False if it is only open to the organisation."`
 }
 
-// PreferMinimal, as the Prefer header of a write, says that no agent will read
-// the answer. The session's notices then wait for its next call.
+// PreferMinimal is the Prefer header of a write whose answer no agent will
+// read. The session's notices then wait for its next call.
 const PreferMinimal = "return=minimal"
 
 // LoginRequest is the body of POST /login.
