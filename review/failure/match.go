@@ -225,8 +225,10 @@ func (q *Query) Best(lessons []Lesson) (ids []string) {
 // A shared command adds to that, and cannot stand in for it.
 func (q *Query) score(l Lesson) float64 {
 	shared, pairs := map[words.Term]float64{}, map[[2]words.Term]float64{}
+	var phrase, run float64
 	read := func(text string) []word {
-		all := telling(wordsOf(text))
+		all := wordsOf(text)
+		run, all = max(run, q.longestRun(all)), telling(slices.Clone(all))
 		for i, w := range all {
 			if weight, found := q.terms[w.term]; found {
 				shared[w.term] = max(shared[w.term], min(weight, w.weight)*q.rarity[w.term])
@@ -237,14 +239,12 @@ func (q *Query) score(l Lesson) float64 {
 		}
 		return all
 	}
-	var phrase, run float64
 	for _, text := range l.Prose {
 		read(text)
-		run = max(run, q.longestRun(wordsOf(text)))
 	}
 	for _, text := range l.Phrases {
 		all := read(text)
-		phrase, run = max(phrase, q.cover(all)), max(run, q.longestRun(wordsOf(text)))
+		phrase = max(phrase, q.cover(all))
 		if q.repeats(text, all) {
 			phrase = max(phrase, 2*enoughIfEveryday)
 		}

@@ -98,7 +98,7 @@ func (t *Tx) Lessons(command, lines string, partitions []search.Partition, candi
 
 // DeadEnd adds to an error the claims that answer it now. The caller has called FreshIndex.
 func (t *Tx) DeadEnd(p *review.Person, e review.RepeatedError) (readmodel.DeadEnd, error) {
-	const candidates = 8
+	const candidates = 5
 	d, repo := readmodel.DeadEnd{RepeatedError: e}, t.Dir.Repo(e.Repo)
 	links, err := t.Links(e.ID)
 	if err != nil {
