@@ -24,7 +24,7 @@ func (s *Store) ExpireClaims(ctx context.Context) error {
 		return err
 	}
 	return db.InBatches(ctx, s.write, due, func(t *tx, l claims.LapsingClaim) error {
-		c, err := t.current(l.Id)
+		c, err := t.current(l.ID)
 		if err != nil || !c.State.Live() {
 			return err
 		}

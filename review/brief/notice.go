@@ -125,7 +125,7 @@ func (r Receipt) String() string {
 	case r.Outcome == review.OutcomeRefuted:
 		return fmt.Sprintf("Not stored: this statement has already been found wrong, as [%s].\n", r.ID)
 	case r.Outcome == review.OutcomeConfirmed && r.Independent:
-		return fmt.Sprintf("Already known as [%s]. This session had not been exposed to it, so this is an independent confirmation.\n", r.ID)
+		return fmt.Sprintf("Already known as [%s]. This session had not been exposed to it before writing, so this is an independent confirmation.\n", r.ID)
 	case r.Outcome == review.OutcomeConfirmed:
 		return fmt.Sprintf("Already known as [%s]. This session may have learned it from that claim, so it counts as an echo.\n", r.ID)
 	}

@@ -96,9 +96,9 @@ func loadDigest(t *claims.Tx, p *review.Person, team *review.Team) (*readmodel.D
 func expiringRows(t *claims.Tx, lapsing []claims.LapsingClaim) (leads []digestRow, expired []review.ClaimID) {
 	for _, l := range lapsing {
 		if l.Expired {
-			expired = append(expired, l.Id)
+			expired = append(expired, l.ID)
 		} else {
-			leads = append(leads, digestRow{id: l.Id, DigestLine: readmodel.DigestLine{Row: readmodel.Row{Reach: l.Reach}, At: l.At}})
+			leads = append(leads, digestRow{id: l.ID, DigestLine: readmodel.DigestLine{Row: readmodel.Row{Reach: l.Reach}, At: l.At}})
 		}
 	}
 	slices.SortFunc(leads, func(a, b digestRow) int {

@@ -49,7 +49,8 @@ func tools() []*sdk.Tool {
 		newTool(Compare, "Compare a new claim with those like it", !readOnly, compareArguments{},
 			"Call once, straight after hearsay_remember has listed claims like your new one, with a verdict on each. same: it teaches the same "+
 				"lesson, whatever the words, symptom or evidence; yours then confirms it. contradicts: both cannot be true now, as when a version or "+
-				"a procedure has changed. different: anything else, such as another fact about the same tool, or the same fact about another component."),
+				"a procedure has changed. different: anything else, such as another fact about the same tool, or the same fact about another component. If you are "+
+				"unsure, or yours adds something that matters, say different: a reviewer still sees both."),
 		newTool(Feedback, "Report on a claim", !readOnly, feedbackArguments{},
 			"Report what became of a claim that you were given. followed: you acted on it. executed: you ran its command. helped: it saved you work "+
 				"or a mistake. bound: it limited your plan. cited: you quoted it. confirm: you observed it to be true. wrong or outdated: you observed "+

@@ -11,7 +11,7 @@ type PendingLog struct {
 	Responses, Deliveries, Withheld []db.Args
 	Sessions                        map[review.SessionID]bool
 	Gained                          Gains
-	// delivered counts all of the transaction's deliveries.
+	// Delivered counts all of the transaction's deliveries.
 	Delivered int
 }
 
@@ -36,6 +36,6 @@ func (t *Tx) FlushLog() error {
 const (
 	ByBreaker = "breaker"
 	ByBudget  = "budget"
-	// byPins is a pinned claim for which the start of a session had no room.
+	// ByPins is a pinned claim for which the start of a session had no room.
 	ByPins = "pins"
 )

@@ -86,10 +86,10 @@ func (t *Tx) CorrectionOf(c *review.Claim) (*review.Claim, error) {
 
 // LapsingClaim is a live claim with the time at which it will expire.
 type LapsingClaim struct {
-	Id    review.ClaimID
+	ID    review.ClaimID
 	At    time.Time
 	Reach int
-	// expired is set once reads treat it so.
+	// Expired is set once reads treat it so.
 	Expired bool
 }
 
@@ -103,7 +103,7 @@ func (t *Tx) Lapsing(by time.Time, condition string, values ...any) ([]LapsingCl
 		FROM claims c JOIN reach r ON r.claim_id = c.id WHERE c.state IN ('candidate', 'corroborated', 'approved') AND `+condition+` ORDER BY c.seq`, values,
 		func() {
 			if at := t.Dir.Lapse(&c, given); !at.IsZero() && !at.After(by) {
-				found = append(found, LapsingClaim{Id: c.ID, At: at, Reach: reach, Expired: t.Dir.StateAt(&c, t.Now) == review.Expired})
+				found = append(found, LapsingClaim{ID: c.ID, At: at, Reach: reach, Expired: t.Dir.StateAt(&c, t.Now) == review.Expired})
 			}
 			c.Marks = review.Marks{}
 		}, &c.ID, &c.Kind, &c.State, &c.Scope, &c.Team, &c.ExpiresAt, db.JSON(&c.Marks), &c.Independent, &c.Echoes, &c.CreatedAt, &given, &reach)
