@@ -132,25 +132,27 @@ func (s *Server) decide(r *request) error {
 		return s.showClaimAgain(r, views.FormOf(v.Action), err)
 	}
 
-	stay := review.ClaimID(r.field("stay"))
-	shown := cmp.Or(stay, id)
-	switch {
-	case v.Action == review.ActionReword:
-		shown = decided.Next
-	case v.Action == review.ActionMerge && stay == "":
+	return r.redirect(views.Link(r.pageAfter(v.Action, decided), "done", doneParam(store.Seen{ID: id, Version: decided.Claim.Version})))
+}
+
+// pageAfter is where a decision leads. A form about a related claim names the claim to stay on.
+func (r *request) pageAfter(action review.Action, decided store.Decided) string {
+	stay, back := review.ClaimID(r.field("stay")), r.queueBack()
+	shown := cmp.Or(stay, decided.Claim.ID)
+	if action == review.ActionReword || action == review.ActionMerge && stay == "" {
 		shown = decided.Claim.Successor
 	}
-	to := views.ClaimURL(shown)
-	if back := r.queueBack(); back != "" && v.Action == review.ActionPair {
-		to = r.whereIs(decided.Claim)
-	} else if back != "" && stay != "" {
-		to = back
-	} else if back != "" && slices.Contains(staying, v.Action) {
-		to = views.Link(back, "item", review.ItemClaim.Key(string(shown)))
-	} else if back != "" {
-		to = r.onward(back)
+	switch {
+	case back == "":
+		return views.ClaimURL(shown)
+	case action == review.ActionPair:
+		return r.whereIs(decided.Claim)
+	case stay != "":
+		return back
+	case slices.Contains(staying, action):
+		return views.Link(back, "item", review.ItemClaim.Key(string(shown)))
 	}
-	return r.redirect(views.Link(to, "done", doneParam(store.Seen{ID: id, Version: decided.Claim.Version})))
+	return r.onward(back)
 }
 
 // entitled puts "not yours to decide" before any fault in the form.

@@ -95,7 +95,7 @@ func mergeable(t *claims.Tx, p *review.Person, a, b *review.Claim) *review.Claim
 
 // addFolded lists the newest claims that were folded into this one or an earlier wording of it.
 func addFolded(t *claims.Tx, p *review.Person, d *readmodel.ClaimDetail) error {
-	if d.Claim.Folded() {
+	if d.Folded() {
 		return nil
 	}
 	ids, err := db.Column[review.ClaimID](t, `SELECT id FROM claims WHERE family_id = ? AND id <> ? AND state = 'superseded' ORDER BY seq DESC LIMIT ?`,
