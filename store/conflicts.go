@@ -6,8 +6,10 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/review/readmodel"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
+	"hearsay/store/notify"
 )
 
 // recheck looks for contradictions over a claim's new audience. An equal
@@ -98,6 +100,9 @@ func (t *tx) openConflict(id review.ClaimID, contradiction review.Contradiction)
 		x.Quiet, x.Definite = contradiction.Quiet, x.Definite || contradiction.Definite
 		err = t.Exec(`UPDATE conflicts SET resolution = '', resolved_by = 0, resolved_at = 0, decision = 0, quiet = ?, definite = ?, token_id = ?, repo_id = ? WHERE id = ?`,
 			x.Quiet, x.Definite, token, c.Repo, x.ID)
+	}
+	if err == nil && (!found || x.Resolution != "") && !c.Private() {
+		err = notify.Announce(t.Tx, readmodel.ChatConflict, x.ID, c.Team, contradiction.Rival.Team)
 	}
 	if err != nil {
 		return nil, err

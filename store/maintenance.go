@@ -102,19 +102,25 @@ func (s *Store) dropOldText(ctx context.Context, find, blank string) error {
 	return purge(ctx, s, old, blank)
 }
 
-// DropOldRecords forgets the outcomes that no retry will ask for, and old mail.
+// DropOldRecords forgets the outcomes that no retry will ask for, and old mail and chat messages.
 func (s *Store) DropOldRecords(ctx context.Context) error {
 	attemptsBefore := s.Now().Add(-keepAttempts)
 	var sessions []review.SessionID
-	var mails []review.Seq
+	var mails, messages []review.Seq
 	err := s.read(ctx, func(t *tx) (err error) {
 		if sessions, err = db.Column[review.SessionID](t, `SELECT DISTINCT session_id FROM idempotency WHERE at <= ?`, attemptsBefore); err == nil {
 			mails, err = db.Column[review.Seq](t, `SELECT seq FROM mails WHERE state <> 'queued' AND tried_at <= ?`, t.Now.Add(-keepMails))
+		}
+		if err == nil {
+			messages, err = db.Column[review.Seq](t, `SELECT seq FROM chat_messages WHERE state <> 'queued' AND tried_at <= ?`, t.Now.Add(-keepMails))
 		}
 		return err
 	})
 	if err == nil {
 		err = purge(ctx, s, sessions, `DELETE FROM idempotency WHERE session_id IN (?) AND at <= ?`, attemptsBefore)
+	}
+	if err == nil {
+		err = purge(ctx, s, messages, `DELETE FROM chat_messages WHERE seq IN (?)`)
 	}
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/readmodel"
 	"hearsay/store/internal/db"
 	"hearsay/store/internal/lineage"
 	"hearsay/store/notify"
@@ -78,6 +79,9 @@ func (t *tx) retract(c *review.Claim) error {
 		}
 	}
 	if err := t.notifyHolders(c, impact.trace, review.NoticeRetraction); err != nil || c.Private() {
+		return err
+	}
+	if err := notify.Announce(t.Tx, readmodel.ChatRevocation, c.ID, c.Team); err != nil {
 		return err
 	}
 	return notify.Retraction(t.Tx, c.ID, impact.People)

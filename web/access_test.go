@@ -174,6 +174,11 @@ var access = map[string]struct {
 	"POST /settings/mail/test":   {nil, form(403, 303, 303, 303)},
 	"POST /settings/mail/retry":  {nil, form(403, 303, 303, 303)},
 
+	"GET /settings/chat":             {nil, page(403, 200, 200, 200)},
+	"POST /settings/chat":            {sending("team", "billing", "format", "slack", "url", "https://chat.example.com/*"), form(403, 303, 403, 303)},
+	"POST /settings/chat/:id/test":   {on(aWebhook), form(404, 303, 404, 303)},
+	"POST /settings/chat/:id/remove": {on(aWebhook), form(404, 303, 404, 303)},
+
 	"GET /":               {nil, everyone(303)},
 	"GET /queue":          {nil, page(200, 200, 200, 200)},
 	"GET /queue/arrivals": {nil, page(200, 200, 200, 200)},

@@ -33,6 +33,7 @@ var settingsSections = []section{
 	{label: "Repositories", path: "/settings/repos"},
 	{label: "Tokens", path: "/settings/tokens"},
 	{label: "Mail", path: "/settings/mail", shown: (*review.Person).Reviews},
+	{label: "Chat", path: chatPath, shown: (*review.Person).Reviews},
 	{label: "Search", path: "/settings/search"},
 	{label: "Audit log", path: "/settings/audit", shown: (*review.Person).Reviews},
 	{label: "Erase", path: "/settings/erase", shown: func(p *review.Person) bool { return p.Admin }},

@@ -41,7 +41,7 @@ func adminCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&a.url, "url", "", "the server's address, for links (default: the one it last served at)")
 	cmd.AddCommand(
 		a.personCommand(), a.teamCommand(), a.repoCommand(), a.policyCommand(), a.tokenCommand(), a.linkCommand(),
-		a.digestCommand(), a.eraseCommand(), a.backupCommand(), a.exportCommand(), a.restoreCommand(),
+		a.webhookCommand(), a.digestCommand(), a.eraseCommand(), a.backupCommand(), a.exportCommand(), a.restoreCommand(),
 	)
 	return cmd
 }

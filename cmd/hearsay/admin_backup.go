@@ -21,7 +21,7 @@ func (a *admin) backupCommand() *cobra.Command {
 }
 
 func (a *admin) exportCommand() *cobra.Command {
-	return a.copyCommand("export FILE", "Write everything as JSON Lines; - is standard output", func(r adminRun, path string) error {
+	return a.copyCommand("export FILE", "Write everything but webhooks' secrets as JSON Lines; - is standard output", func(r adminRun, path string) error {
 		if path == "-" {
 			return r.Backups.ExportAllTo(r.ctx, r.out)
 		}

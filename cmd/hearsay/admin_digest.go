@@ -36,6 +36,8 @@ func (r adminRun) queueDigest(team *review.Team) error {
 	switch {
 	case err != nil:
 		return err
+	case got.Channels > 0:
+		return r.say("%s: queued for %s and %s.", team.Slug, counted(got.Queued, "recipient"), counted(got.Channels, "chat channel"))
 	case got.Queued > 0:
 		return r.say("%s: queued for %s.", team.Slug, counted(got.Queued, "recipient"))
 	case got.Current > 0:

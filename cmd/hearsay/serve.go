@@ -21,6 +21,7 @@ import (
 	"hearsay/cmd/hearsay/internal/jobs"
 	"hearsay/cmd/hearsay/internal/mailer"
 	"hearsay/cmd/hearsay/internal/outbox"
+	"hearsay/cmd/hearsay/internal/webhook"
 	"hearsay/review"
 	"hearsay/store"
 	"hearsay/store/model"
@@ -167,7 +168,8 @@ func (s *server) startBackground(ctx context.Context, db *store.Store, sender *m
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { (&outbox.Runner{Store: db, Channels: []outbox.Channel{sender}, Log: log}).Run(ctx) })
+	runner := &outbox.Runner{Store: db, Channels: []outbox.Channel{sender}, Chat: webhook.New(s.mail.BaseURL), Log: log}
+	running.Go(func() { runner.Run(ctx) })
 	running.Go(func() { db.Reports.KeepGraph(ctx) })
 	if s.model != noModel {
 		db.SetModelStatus(review.ModelStatus{Name: s.modelName(), State: review.ModelLoading})

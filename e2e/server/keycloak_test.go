@@ -3,6 +3,7 @@
 package server
 
 import (
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
@@ -21,13 +22,14 @@ func startKeycloak(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	realm, err := filepath.Abs("../testdata/keycloak-realm.json")
-	if err != nil {
+	realm, err := os.ReadFile("../testdata/keycloak-realm.json")
+	imports := filepath.Join(filepath.Dir(script), "..", "data", "import")
+	if err := errors.Join(err, os.MkdirAll(imports, 0o700), os.WriteFile(filepath.Join(imports, "acme-realm.json"), realm, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command(script, "start", "--db=dev-mem", "--cache=local", "--http-enabled=true", "--hostname-strict=false",
+	cmd := exec.Command(script, "start", "--import-realm", "--db=dev-mem", "--cache=local", "--http-enabled=true", "--hostname-strict=false",
 		"--http-host=127.0.0.1", "--http-port="+strings.TrimPrefix(addr, "127.0.0.1:"))
-	cmd.Env = append(os.Environ(), "JAVA_OPTS_APPEND=-XX:TieredStopAtLevel=1 -Dkeycloak.import="+realm)
+	cmd.Env = append(os.Environ(), "JAVA_OPTS_APPEND=-XX:TieredStopAtLevel=1")
 	keycloak := rig.Background(t, cmd)
 	for deadline := time.Now().Add(10 * time.Minute); !strings.Contains(keycloak.Output(), "Listening on"); time.Sleep(time.Second) {
 		if keycloak.Exited() || time.Now().After(deadline) {
@@ -76,6 +78,7 @@ func TestSignInAgainstKeycloak(t *testing.T) {
 	restart("crowded", "true")
 	wantIn(t, me(start, "unverified"), "unverified@example.com")
 	wantIn(t, me(start+"&groups=no", "nina"), "owner of billing")
+	rig.Eventually(t, "the warning", func() bool { return strings.Contains(s.Output(), "too many") })
 
 	restart("grouped", "true")
 	reviewer := s.SignIn(owner)

@@ -67,6 +67,9 @@ func (s *Service) ExportAllTo(ctx context.Context, w io.Writer) error {
 			line := exportLine{Table: name, Row: map[string]json.RawMessage{}}
 			err = eachRow(t, table, func(values db.Args) (err error) {
 				for i, value := range values {
+					if withheld(name, table.columns[i]) {
+						value = ""
+					}
 					if line.Row[table.columns[i]], err = json.Marshal(value); err != nil {
 						return err
 					}
@@ -83,4 +86,10 @@ func (s *Service) ExportAllTo(ctx context.Context, w io.Writer) error {
 		}
 		return buffered.Flush()
 	})
+}
+
+// withheld reports whether a column holds a secret of another system's. An export
+// is text that gets read and passed on, so it has such a column empty.
+func withheld(table, column string) bool {
+	return table == "webhooks" && (column == "url" || column == "secret")
 }

@@ -80,6 +80,9 @@ func personIDs(people []*review.Person) []review.PersonID {
 
 // Hold tells a team that one of its claims is held.
 func Hold(t *claims.Tx, c *review.Claim) error {
+	if err := Announce(t, readmodel.ChatHold, c.ID, c.Team); err != nil {
+		return err
+	}
 	return Queue(t, readmodel.MailHold, c.ID, personIDs(t.Dir.Reviewers(c.Team)))
 }
 
@@ -132,14 +135,15 @@ func (s *Service) RenewMail(ctx context.Context, m readmodel.Mail) error {
 // SettleMail records how an attempt ended. A mail that stays queued is tried
 // again, ever less often, and never given up.
 func (s *Service) SettleMail(ctx context.Context, m readmodel.Mail, state readmodel.MailState, fault string) error {
-	wait := min(firstRetry<<min(m.Attempts-1, 16), lastRetry)
 	fault = review.Clip(review.CleanText(fault), review.MaxLabelChars)
 	return s.data.Write(ctx, func(t *claims.Tx) error {
 		// After a lost lease the later attempt speaks, but what was sent stays sent.
 		return t.Exec(`UPDATE mails SET state = ?, fault = ?, due_at = ?, leased_until = 0 WHERE seq = ? AND state = 'queued' AND (attempts = ? OR ?)`,
-			state, fault, t.Now.Add(wait), m.Seq, m.Attempts, state == readmodel.MailSent)
+			state, fault, t.Now.Add(backoff(m.Attempts)), m.Seq, m.Attempts, state == readmodel.MailSent)
 	})
 }
+
+func backoff(attempts int) time.Duration { return min(firstRetry<<min(attempts-1, 16), lastRetry) }
 
 // HurryMail ends the wait of every mail that is to be tried again.
 func (s *Service) HurryMail(ctx context.Context) error {

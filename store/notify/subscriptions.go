@@ -164,6 +164,8 @@ func digestOwed(t *claims.Tx, team *review.Team) (bool, error) {
 // DigestQueued counts what became of a team's subscribers on demand.
 type DigestQueued struct {
 	Queued int
+	// Channels counts the chat channels for which it was queued.
+	Channels int
 	// Current have this week's digest already, and no claim has changed since.
 	Current int
 	// Empty have nothing to be told.
@@ -200,6 +202,9 @@ func (s *Service) QueueDigest(ctx context.Context, id review.TeamID) (DigestQueu
 func queueDigest(t *claims.Tx, team *review.Team, since review.Seq, empty ...review.PersonID) (out DigestQueued, err error) {
 	people, err := listSubscribers(t, team.ID)
 	if err != nil {
+		return out, err
+	}
+	if out.Channels, err = announceDigest(t, team, since); err != nil {
 		return out, err
 	}
 	week := team.Policy.DigestWeek(t.Now)

@@ -44,7 +44,9 @@ func (e RefusedError) Error() string { return e.Err.Error() }
 type Runner struct {
 	Store    *store.Store
 	Channels []Channel
-	Log      *slog.Logger
+	// Chat may be nil.
+	Chat ChatChannel
+	Log  *slog.Logger
 }
 
 // Run sends messages until ctx ends.
@@ -53,6 +55,9 @@ func (r *Runner) Run(ctx context.Context) {
 	r.logError(ctx, r.Store.Outbox.HurryMail(ctx))
 	var busy sync.WaitGroup
 	defer busy.Wait()
+	if r.Chat != nil {
+		busy.Go(func() { r.runChat(ctx, busy.Go) })
+	}
 	free := semaphore.NewWeighted(workers)
 	for free.Acquire(ctx, 1) == nil {
 		m, found, err := r.Store.Outbox.TakeMail(ctx)
@@ -64,15 +69,20 @@ func (r *Runner) Run(ctx context.Context) {
 			continue
 		}
 		free.Release(1)
-		wait := poll
-		if err = errors.Join(err, r.tidy(ctx)); err != nil {
-			r.logError(ctx, err)
-			wait *= 10
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait):
-		}
+		r.pause(ctx, errors.Join(err, r.tidy(ctx)))
+	}
+}
+
+// pause waits before the next look, and longer after a failure.
+func (r *Runner) pause(ctx context.Context, err error) {
+	wait := poll
+	if err != nil {
+		r.logError(ctx, err)
+		wait *= 10
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
 	}
 }
 
@@ -98,13 +108,8 @@ func (r *Runner) Flush(ctx context.Context) error {
 // send makes one attempt, and records how it ended even if ctx has.
 func (r *Runner) send(ctx context.Context, m readmodel.Mail) error {
 	lasting := context.WithoutCancel(ctx)
-	attempt, abort := context.WithCancel(lasting)
-	defer abort()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, abort) })()
-
-	stop := jobs.Renew(func() error { return r.Store.Outbox.RenewMail(lasting, m) })
-	state, err := r.attempt(attempt, m)
-	stop()
+	state, err := leased(ctx, func() error { return r.Store.Outbox.RenewMail(lasting, m) },
+		func(ctx context.Context) (readmodel.MailState, error) { return r.attempt(ctx, m) })
 	fault := ""
 	if err != nil {
 		fault = err.Error()
@@ -123,13 +128,26 @@ func (r *Runner) attempt(ctx context.Context, m readmodel.Mail) (readmodel.MailS
 		return readmodel.MailDropped, nil
 	}
 	err = r.Channels[channel].Send(ctx, content)
+	return stateAfter(err), err
+}
+
+// leased keeps a lease while an attempt runs, and gives that a little longer than ctx.
+func leased(ctx context.Context, renew func() error, attempt func(context.Context) (readmodel.MailState, error)) (readmodel.MailState, error) {
+	longer, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, abort) })()
+	defer jobs.Renew(renew)()
+	return attempt(longer)
+}
+
+func stateAfter(err error) readmodel.MailState {
 	if _, refused := errors.AsType[RefusedError](err); refused {
-		return readmodel.MailFailed, err
+		return readmodel.MailFailed
 	}
 	if err != nil {
-		return readmodel.MailQueued, err
+		return readmodel.MailQueued
 	}
-	return readmodel.MailSent, nil
+	return readmodel.MailSent
 }
 
 func (r *Runner) tidy(ctx context.Context) (err error) {
