@@ -63,7 +63,7 @@ CREATE TABLE checked_commits (
     claim_id   TEXT   NOT NULL REFERENCES claims (id),
     checked_by BIGINT NOT NULL,
     seq        BIGINT NOT NULL,
-    PRIMARY KEY (person_id, patch, claim_id)
+    PRIMARY KEY (claim_id, person_id, patch)
 ) /* clustered */;
 
 -- The last day on which an owner's agent told them what awaits them.

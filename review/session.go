@@ -62,14 +62,16 @@ type Registration struct {
 	Blind, Ended, PrivateOnly    bool
 	Harness, Environment, Branch string
 	Commits                      []string
-	ClientVersion                string
+	// PatchIDs maps a commit to its patch id.
+	PatchIDs      map[string]string
+	ClientVersion string
 }
 
 // Clean checks the registration of the session named key.
 func (r *Registration) Clean(key string) error {
 	err := FirstError(
 		CleanLabel("harness", &r.Harness), CleanLabel("environment", &r.Environment), CleanLabel("branch", &r.Branch),
-		cleanEach("commits", &r.Commits, maxCommits, cleanCommit),
+		cleanEach("commits", &r.Commits, maxCommits, cleanCommit), r.cleanPatchIDs(),
 	)
 	if err == nil && r.Start != "" {
 		err = OneOf("start", r.Start, []Start{StartFresh, StartResume, StartFork, StartCompact})

@@ -33,10 +33,6 @@ func (s *Store) Register(ctx context.Context, call Call, r review.Registration) 
 		if err != nil {
 			return Registered{}, err
 		}
-		rows := make([]db.Args, len(r.Commits))
-		for i, sha := range r.Commits {
-			rows[i] = db.Args{session.ID, sha, t.Next()}
-		}
 		out := Registered{Session: *session, RepoKey: t.Dir.Repo(session.Repo).Key}
 		if session.PrivateOnly {
 			out.PrivateClaims, err = t.privateClaims(session.ID)
@@ -44,7 +40,7 @@ func (s *Store) Register(ctx context.Context, call Call, r review.Registration) 
 		if err != nil {
 			return Registered{}, err
 		}
-		return out, t.Insert("commits (session_id, sha, seq)", rows, "ON CONFLICT DO NOTHING")
+		return out, t.addCommits(session.ID, r)
 	})
 }
 

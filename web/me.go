@@ -23,6 +23,10 @@ func (s *Server) mePage(r *request) error {
 	if err := s.addLearned(r, &p); err != nil {
 		return err
 	}
+	var err error
+	if p.Unchecked, err = s.store.Reports.UncheckedCommits(r.ctx, me, r.Param("commit")); err != nil {
+		return err
+	}
 	return r.render(p.Page())
 }
 

@@ -71,6 +71,7 @@ func (s *Server) routes() {
 
 	get("/me", s.mePage)
 	post("/me/learned", s.decideLearned)
+	post("/me/commits", s.checkCommits)
 	post("/me/mail", s.setMailSettings)
 	post("/me/rules/decline", s.declineRule)
 	post("/me/tokens", s.addOwnToken)

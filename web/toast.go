@@ -20,6 +20,7 @@ var savedMessages = map[string]string{
 	"discarded":  "Discarded. No session is given them now.",
 	"woken":      "It is back in the queue.",
 	"erased":     "Its words are erased.",
+	"checked":    "Marked as checked. Run the pull request's trace again.",
 	"token":      "The token is revoked.",
 	"queued":     "Queued. Reload in a few seconds to see how it went.",
 	"created":    "Written, as a candidate.",

@@ -29,7 +29,7 @@ also be read from a file, named by HEARSAY_TOKEN_FILE and the like.`,
 	root.SetFlagErrorFunc(withUsageHint)
 	root.AddCommand(
 		loginCommand(), logoutCommand(), connectCommand(), doctorCommand(), hookCommand(), mcpCommand(),
-		importCommand(), exportCommand(), checkCommand(), rememberCommand(), compareCommand(), recallCommand(), witnessCommand(),
+		importCommand(), exportCommand(), checkCommand(), traceCommand(), rememberCommand(), compareCommand(), recallCommand(), witnessCommand(),
 		learnCommand(),
 		serveCommand(), demoCommand(), adminCommand(),
 		versionCommand(),

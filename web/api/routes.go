@@ -60,6 +60,7 @@ func (s *Service) Mount(e *echo.Echo) {
 		return s.Import(c.Request().Context(), a, r)
 	}))
 	s.mountClient(e)
+	s.mountTrace(e)
 }
 
 // withBody makes a route of an operation on a JSON body of at most limit bytes.

@@ -53,6 +53,7 @@ var components = []component{
 	{"CompareRequest", wire.CompareRequest{}, inRequest},
 	{"Notice", wire.Notice{}, inResponse}, {"Problem", wire.Problem{}, inResponse}, {"Questions", wire.QuestionsResponse{}, inResponse},
 	{"Export", wire.ExportResponse{}, inResponse}, {"Identity", wire.Identity{}, inResponse}, {"Status", wire.Status{}, inResponse},
+	{"TraceRequest", wire.TraceRequest{}, inRequest}, {"Trace", wire.TraceResponse{}, inResponse}, {"Reminder", wire.ReminderResponse{}, inResponse},
 	{"Repos", wire.ReposResponse{}, inResponse},
 	{"Checks", wire.ChecksResponse{}, inResponse}, {"Checkable", wire.Checkable{}, inResponse}, {"Revoked", wire.Revoked{}, inResponse},
 }

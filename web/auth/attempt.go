@@ -3,6 +3,7 @@ package auth
 import (
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -21,7 +22,7 @@ func attemptCookie(state string) *http.Cookie {
 // visitor who never returns leaves nothing stored.
 func (a Attempt) Keep(w http.ResponseWriter, secure bool) {
 	cookie := attemptCookie(a.State)
-	cookie.Value = url.Values{"s": {a.State}, "n": {a.Nonce}, "v": {a.Verifier}, "next": {a.Next}}.Encode()
+	cookie.Value = url.Values{"s": {a.State}, "n": {a.Nonce}, "v": {a.Verifier}, "next": {a.Next}, "g": {strconv.FormatBool(!a.WithoutGroups)}}.Encode()
 	cookie.MaxAge, cookie.Secure = attemptSeconds, secure
 	http.SetCookie(w, cookie)
 }
@@ -37,7 +38,7 @@ func TakeAttempt(w http.ResponseWriter, r *http.Request) Attempt {
 	gone.MaxAge = -1
 	http.SetCookie(w, gone)
 	v, _ := url.ParseQuery(kept.Value) // A damaged cookie has no state.
-	return Attempt{State: v.Get("s"), Nonce: v.Get("n"), Verifier: v.Get("v"), Next: LocalPath(v.Get("next"))}
+	return Attempt{State: v.Get("s"), Nonce: v.Get("n"), Verifier: v.Get("v"), Next: LocalPath(v.Get("next")), WithoutGroups: v.Get("g") == "false"}
 }
 
 // LocalPath returns target if it is a page of this server, and otherwise "".

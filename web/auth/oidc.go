@@ -145,6 +145,8 @@ type Attempt struct {
 	State, Nonce, Verifier string
 	// Next is the local page to return to.
 	Next string
+	// WithoutGroups leaves the groups scope out.
+	WithoutGroups bool
 }
 
 // Begin returns a new attempt and the provider's page to send the visitor to.
@@ -156,7 +158,7 @@ func (p *Provider) Begin(ctx context.Context, next string, withoutGroups bool) (
 	if withoutGroups {
 		client.Scopes = slices.DeleteFunc(client.Scopes, func(s string) bool { return s == groupsScope })
 	}
-	a := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(), Next: LocalPath(next)}
+	a := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(), Next: LocalPath(next), WithoutGroups: withoutGroups}
 	return a, client.AuthCodeURL(a.State, oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)), nil
 }
 
@@ -172,7 +174,7 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, answer url.Values) (Id
 		return Identity{}, err
 	}
 	if code := answer.Get("error"); code != "" {
-		return Identity{}, refusedBy(code, answer.Get("error_description"), client.Scopes)
+		return Identity{}, refusedBy(code, answer.Get("error_description"), !a.WithoutGroups && slices.Contains(client.Scopes, groupsScope))
 	}
 	ctx = oidc.ClientContext(ctx, p.client)
 	token, err := client.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(a.Verifier))
@@ -190,12 +192,12 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, answer url.Values) (Id
 	return p.identify(ctx, provider, token, id)
 }
 
-// refusedBy words the provider's own refusal of a request for some scopes.
-func refusedBy(code, description string, scopes []string) *RefusalError {
+// refusedBy words the provider's own refusal.
+func refusedBy(code, description string, askedForGroups bool) *RefusalError {
 	refusal := &RefusalError{Status: http.StatusForbidden, Reason: "The identity provider refused the sign-in" + quoted(code, description) + ". "}
 	if code == "invalid_scope" {
 		refusal.Reason += "An admin should give Hearsay's client these scopes there, or list those that it has in --oidc-scopes."
-		refusal.TryWithoutGroups = slices.Contains(scopes, groupsScope)
+		refusal.TryWithoutGroups = askedForGroups
 	} else {
 		refusal.Reason += "Ask whoever runs it to give you access to Hearsay."
 	}

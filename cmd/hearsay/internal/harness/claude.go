@@ -32,6 +32,7 @@ var Claude = register(Harness{
 		entry := os.Getenv("CLAUDE_CODE_ENTRYPOINT")
 		return entry == "cli" || strings.HasPrefix(entry, "claude-vscode") || strings.HasPrefix(entry, "claude-desktop")
 	},
+	ShowsMessage: func(Payload) bool { return !strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") },
 	Encode: func(e *Event, a Answer) any {
 		// Context gives the extra turn too, and a block would be shown as a hook's error.
 		a.Context, a.ExtraTurn = a.Context+a.ExtraTurn, ""
@@ -64,11 +65,13 @@ type claudeOutput struct {
 		Reason     string          `json:"permissionDecisionReason,omitempty"`
 		Input      json.RawMessage `json:"updatedInput,omitempty"`
 	} `json:"hookSpecificOutput,omitzero"`
+	Message  string `json:"systemMessage,omitempty"`
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
 }
 
 func claudeAnswer(event string, a Answer) (out claudeOutput) {
+	out.Message = a.Message
 	switch {
 	case a.ExtraTurn != "":
 		out.Decision, out.Reason = "block", a.ExtraTurn

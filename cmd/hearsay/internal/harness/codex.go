@@ -19,6 +19,7 @@ var Codex = register(Harness{
 		source := field[string](field[Payload](first, "payload"), "source")
 		return source == "cli" || source == "vscode"
 	},
+	ShowsMessage: func(first Payload) bool { return field[string](field[Payload](first, "payload"), "source") != "exec" },
 	Encode: func(e *Event, a Answer) any {
 		out := claudeAnswer(e.Name, a)
 		if a.Input != nil {

@@ -111,6 +111,8 @@ func (e *Event) RunsShell() bool {
 
 // Answer is what a hook asks of the harness. At most one field is set.
 type Answer struct {
+	// Message is shown to the person, and not to the model.
+	Message string
 	// Context is text for the model.
 	Context string
 	// Input replaces a tool call's arguments, whole.

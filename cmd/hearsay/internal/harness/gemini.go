@@ -22,6 +22,7 @@ var Gemini = register(Harness{
 	Result: func(p Payload, _ *Event) Result {
 		return GeminiOutput(field[string](field[Payload](p, "tool_response"), "llmContent"))
 	},
+	ShowsMessage: func(Payload) bool { return true },
 	Encode: func(e *Event, a Answer) any {
 		if a.Refusal != "" {
 			return claudeOutput{Decision: "deny", Reason: a.Refusal}

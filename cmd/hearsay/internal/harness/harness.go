@@ -26,6 +26,8 @@ type Harness struct {
 	// Attended, if set, reports whether a person reads the whole conversation, given
 	// the first line of its transcript. Otherwise a program may read only the last message.
 	Attended func(first Payload) bool
+	// ShowsMessage is set if it can show an answer's Message. It is false in a run that is known to be a script's.
+	ShowsMessage func(first Payload) bool
 	// Sent, if set, recognises its payloads, for when it runs another harness's hooks.
 	Sent func(Payload) bool
 	// SentToName does so by the name on the command line, where a payload alone leaves doubt.

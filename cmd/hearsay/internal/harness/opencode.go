@@ -33,6 +33,7 @@ var OpenCode = register(Harness{
 	Attended: func(Payload) bool { return true },
 	Encode: func(_ *Event, a Answer) any {
 		return struct {
+			Message   string          `json:"-"`
 			Context   string          `json:"context,omitempty"`
 			Input     json.RawMessage `json:"args,omitempty"`
 			ExtraTurn string          `json:"prompt,omitempty"`

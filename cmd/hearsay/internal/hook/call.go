@@ -89,7 +89,11 @@ func (c *call) callServer(ctx context.Context) (harness.Answer, error) {
 	case c.Moment == harness.End:
 		client.PruneStates()
 	case c.Context != harness.NotShown:
-		return c.push(ctx)
+		answer, err := c.push(ctx)
+		if err == nil {
+			answer.Message = c.reminder(ctx)
+		}
+		return answer, err
 	default:
 		c.postpone()
 	}
@@ -183,6 +187,7 @@ func (c *call) register(ctx context.Context) error {
 			req.Start = review.StartResume
 		}
 	}
+	req.PatchIDs = c.patchIDs(ctx, req.Commits)
 	if _, err := c.link.PutSession(ctx, c.Session, req); err != nil {
 		return err
 	}
