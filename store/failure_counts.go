@@ -8,6 +8,7 @@ import (
 	"hearsay/review"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
+	"hearsay/store/notify"
 )
 
 const failureColumns = `id, session_id, person_id, repo_id, signature, at, claim_id, steps, seconds`
@@ -127,7 +128,7 @@ func (t *tx) saveRepeatedError(e *review.RepeatedError) error {
 // deadEndBecameCostly runs once for each dead end, in the transaction that makes it costly.
 func (t *tx) deadEndBecameCostly(e *review.RepeatedError) error {
 	e.CostlyAt = t.Now
-	return nil
+	return notify.AnnounceDeadEnd(t.Tx, e)
 }
 
 // recordRecoveries notes how long the session's own failures took to get past. Each counts once.

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"hearsay/review"
@@ -26,6 +27,16 @@ func Announce[ID ~string](t *claims.Tx, kind readmodel.ChatKind, subject ID, tea
 		err = queueChat(t, webhooks[i], kind, string(subject))
 	}
 	return err
+}
+
+// AnnounceDeadEnd tells the teams of a repository that one of its dead ends has become costly.
+func AnnounceDeadEnd(t *claims.Tx, e *review.RepeatedError) error {
+	repo := t.Dir.Repo(e.Repo)
+	teams := []review.TeamID{repo.Team}
+	for _, part := range repo.Parts {
+		teams = append(teams, part.Team)
+	}
+	return Announce(t, readmodel.ChatDeadEnd, strconv.FormatInt(int64(e.ID), 10), teams...)
 }
 
 // queueChat joins the channel's message that has yet to be tried. A new one

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"strconv"
 
 	"hearsay/review"
 	"hearsay/review/readmodel"
@@ -56,6 +57,8 @@ func (ch channel) fill(e *readmodel.ChatEvent) (news bool, err error) {
 		return ch.claim(e)
 	case readmodel.ChatConflict:
 		return ch.conflict(e)
+	case readmodel.ChatDeadEnd:
+		return ch.deadEnd(e)
 	case readmodel.ChatDigest:
 		// The totals are those that an owner sees.
 		owner := review.InChannel(ch.team)
@@ -113,4 +116,11 @@ func (ch channel) conflict(e *readmodel.ChatEvent) (news bool, err error) {
 	}
 	e.Claim, e.Rival, e.Repo = ch.quotable(ours), ch.quotable(theirs), ours.Repo
 	return ours.Team == ch.team && !ours.Private() && !theirs.Private(), nil
+}
+
+// deadEnd only counts, since an error's lines are for the repository's members.
+func (ch channel) deadEnd(e *readmodel.ChatEvent) (news bool, err error) {
+	id, _ := strconv.ParseInt(e.Subject, 10, 64) // Anything else names no dead end.
+	found, err := ch.t.One(`SELECT repo_id, sessions FROM dead_ends WHERE id = ? AND lines <> ''`, db.Args{id}, &e.Repo, &e.Sessions)
+	return found && ch.t.Dir.Repo(e.Repo).Of(ch.team), err
 }

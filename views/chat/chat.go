@@ -109,6 +109,9 @@ func totals(d *readmodel.Digest) string {
 	add(d.Expiring, "claim", " expiring")
 	add(d.Misled, "claim", " misled")
 	add(d.Helped, "claim", " helped")
+	if len(d.DeadEnds) > 0 {
+		parts = append(parts, "dead ends without a lesson")
+	}
 	if len(parts) == 0 {
 		return ""
 	}

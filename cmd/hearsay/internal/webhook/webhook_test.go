@@ -17,6 +17,7 @@ import (
 	"hearsay/cmd/hearsay/internal/outbox"
 	"hearsay/review"
 	"hearsay/review/readmodel"
+	"hearsay/store"
 	"hearsay/store/storetest"
 )
 
@@ -212,4 +213,20 @@ func TestRetryAfter(t *testing.T) {
 			t.Errorf("%q: got %s", header, got)
 		}
 	}
+}
+
+func TestACostlyDeadEndIsCountedOnceAndNotQuoted(t *testing.T) {
+	w := newWorld(t, review.FormatTeams)
+	hit := func(p *storetest.Person) {
+		p.Begin("failing", storetest.Billing).Ask(store.Recall{Trigger: review.TriggerFailure, Query: "Error: cannot find module 'wombat'"})
+	}
+	hit(w.Ann)
+	hit(w.Bob)
+	w.expect(time.Minute, 0)
+	hit(w.Cat)
+	body := w.expect(0, 1).body
+	want(t, true, body, "3 sessions", base+"/dead-ends/")
+	want(t, false, body, "wombat")
+	hit(w.Owner)
+	w.expect(time.Minute, 0)
 }
