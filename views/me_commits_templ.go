@@ -10,8 +10,6 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"strings"
-
 	"hearsay/review"
 	"hearsay/review/readmodel"
 )
@@ -25,7 +23,7 @@ func checkFields(claim review.ClaimID, commits ...review.SessionCommit) []string
 }
 
 func (p Me) madeWhere(c review.SessionCommit) string {
-	where := strings.Trim(p.repoName(c.Repo)+" · "+c.Branch, " ·")
+	where := p.whereabouts(&review.Session{Repo: c.Repo, Branch: c.Branch})
 	return where + choose(c.Person == p.Viewer.ID, "", " · by "+p.name(c.Person))
 }
 
@@ -170,7 +168,7 @@ func (p Me) commitsUnder(u readmodel.UncheckedCommits) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Press("/me/commits", "compact", "Mark all "+Number(len(u.Commits))+" as checked", checkFields(u.ID, u.Commits...)...).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Press("/me/commits", "compact", "Mark all as checked", checkFields(u.ID, u.Commits...)...).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

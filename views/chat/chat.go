@@ -80,7 +80,7 @@ func describe(e readmodel.ChatEvent, team string) (title, path string) {
 	case readmodel.ChatHold:
 		return "A claim is held for an owner to decide, after reaching " + sessions, views.ClaimURL(review.ClaimID(e.Subject))
 	case readmodel.ChatRevocation:
-		verb := "revoked"
+		verb := "retracted"
 		if e.Claim != nil {
 			verb = string(e.Claim.State)
 		}

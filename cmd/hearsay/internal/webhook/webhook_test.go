@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
@@ -18,6 +19,7 @@ import (
 	"hearsay/review"
 	"hearsay/review/readmodel"
 	"hearsay/store"
+	"hearsay/store/backup"
 	"hearsay/store/storetest"
 )
 
@@ -229,4 +231,18 @@ func TestACostlyDeadEndIsCountedOnceAndNotQuoted(t *testing.T) {
 	want(t, false, body, "wombat")
 	hit(w.Owner)
 	w.expect(time.Minute, 0)
+}
+
+func TestAWebhookRestoredFromAnExportAsksForItsURL(t *testing.T) {
+	w := newWorld(t, review.FormatJSON)
+	w.hold("Caches live in memory")
+	var export bytes.Buffer
+	w.Must(w.Store.Backups.ExportAllTo(t.Context(), &export))
+	options := storetest.Options(t)
+	options.Now = w.Clock.Now
+	w.Must(backup.Restore(t.Context(), options, &export))
+	w.Store = storetest.Open(t, options)
+	if w.expect(time.Minute, 0); !w.status().NoURL {
+		t.Errorf("got %+v", w.status())
+	}
 }
