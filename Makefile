@@ -49,6 +49,7 @@ bench-hook: ## Measure the hook as a whole process: at a prompt, before a comman
 
 bench: ## Measure recall, writes and pages
 	go test -count=1 -run '^$$' -bench Growth -benchtime 5x ./cmd/hearsay/internal/rulefile
+	go test -count=1 -run '^$$' -bench Transcripts -benchtime 1x ./cmd/hearsay/internal/learn
 	go run ./e2e/bench $(BENCHFLAGS)
 
 eval: ## Score matching and recall; DATA=DIR names another labelled set

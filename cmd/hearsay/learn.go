@@ -72,7 +72,7 @@ func (f learnFlags) run(cmd *cobra.Command, options *client.Options, agent []str
 	if f.dryRun || len(agent) == 0 || len(episodes) == 0 {
 		return f.list(cmd, episodes)
 	}
-	task, batch := learn.Task(episodes)
+	task, batch := learn.Task(episodes, link.SendErrors)
 	fmt.Fprintf(stderr, "Handing %s to %s.\n", counted(len(batch), "episode"), agent[0])
 	written, err := f.word(cmd, link, call.Repo, agent, task)
 	if written > 0 {

@@ -3,6 +3,9 @@ package learn
 import (
 	"encoding/json"
 	"strings"
+
+	"hearsay/review"
+	"hearsay/review/capture"
 )
 
 const (
@@ -34,19 +37,27 @@ Every claim stays private until the developer chooses to share it.
 Without the hearsay_remember tool, use:
 hearsay remember TEXT --kind KIND --why WHY --cue CUE --command COMMAND --printed OUTPUT
 and for a correction or a review --quote WORDS and --link URL in place of the last two.
-
-EPISODES
 `
 
+const noErrors = "This project keeps what commands print on this machine, so quote no line of an \"error\" in any field.\n"
+
 // Task writes the agent's task for as many of the episodes as one run takes, and returns those.
-func Task(episodes []Episode) (string, []Episode) {
+// sendErrors says whether error lines may go into a claim.
+func Task(episodes []Episode, sendErrors bool) (string, []Episode) {
 	var task strings.Builder
-	task.WriteString(instructions)
+	if task.WriteString(instructions); !sendErrors {
+		task.WriteString(noErrors)
+	}
+	task.WriteString("\nEPISODES\n")
 	encoder := json.NewEncoder(&task)
 	encoder.SetEscapeHTML(false)
 	n := 0
 	for ; n < min(len(episodes), maxBatch) && task.Len() < maxTaskBytes; n++ {
-		_ = encoder.Encode(episodes[n]) // Strings and times of this age always encode.
+		e := episodes[n]
+		if e.Kind == capture.Recovery && !sendErrors {
+			e.Evidence = []review.Evidence{{Command: e.Failed}, {Command: e.Passed}}
+		}
+		_ = encoder.Encode(e) // Strings and times of this age always encode.
 	}
 	return task.String(), episodes[:n]
 }

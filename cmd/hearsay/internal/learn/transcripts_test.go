@@ -80,7 +80,7 @@ func TestOnlyThisProjectsSessionsAreRead(t *testing.T) {
 			m.session(name, dir, turnsOf(recovery+"> No, we never do that in "+dir))
 		}
 		m.session(name, inside, turnsOf(recovery))
-		task, _ := Task(m.learn().Episodes)
+		task, _ := Task(m.learn().Episodes, true)
 		m.session(name, m.repo, append(turnsOf("$ ls"), turn{prompt: task + "No, we never do that"}))
 		if r := m.learn(); r.Read != 2 || len(r.Episodes) != 1 || r.Episodes[0].Count != 1 {
 			t.Errorf("%s: %+v", name, r)
@@ -118,5 +118,15 @@ func TestCompressedAndOlderFilesAreRead(t *testing.T) {
 	m.write(path, "")
 	if r := m.learn(); len(r.Episodes) != 1 || r.Episodes[0].Count != 2 || r.Unreadable != nil {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestErrorLinesAreNoEvidenceWhereTheyMayNotBeSent(t *testing.T) {
+	m := newMachine(t)
+	m.session("claude", m.repo, turnsOf(recovery))
+	for _, send := range []bool{true, false} {
+		if task, _ := Task(m.learn().Episodes, send); strings.Contains(task, `"output":"error: the ledger`) != send || strings.Contains(task, noErrors) == send {
+			t.Errorf("sending errors is %v, and the task is:\n%s", send, task)
+		}
 	}
 }
