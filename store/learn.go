@@ -1,11 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/failure"
+	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
 
@@ -81,9 +82,26 @@ func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episo
 	})
 }
 
+// claimsAbout finds what a session would be given at the episode's error, or what says the same as its remark.
 func (t *tx) claimsAbout(reader review.Reader, e review.Episode) (about []*review.Claim, err error) {
+	if e.Remark == "" {
+		lines := failure.Lines(review.CleanQuery(e.Error))
+		about, _, err = t.Lessons(review.CleanQuery(e.Command), lines, t.Dir.PartitionsOf(reader.Person, reader.Repo, review.ClassLive), failureCandidates)
+		if err != nil {
+			return nil, err
+		}
+		known, err := t.RepeatedError(reader.Repo, failure.Parse(lines).Signature)
+		if err != nil {
+			return nil, err
+		}
+		ids, err := t.withLinks(known, claims.IDs(about))
+		if err != nil {
+			return nil, err
+		}
+		return t.ClaimList(ids)
+	}
 	said := &review.Claim{Kind: review.Rule, Repo: reader.Repo, Author: reader.Person.ID}
-	said.Text = review.CleanQuery(cmp.Or(e.Remark, e.Error))
+	said.Text = review.CleanQuery(e.Remark)
 	near, err := t.neighboursOfWrite(reader.Person, said)
 	for _, n := range near {
 		if n.Close() {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"hearsay/review"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/store/storetest"
 )
@@ -83,4 +84,24 @@ func TestAnsweredCountsOnlyWhatThePersonIsGiven(t *testing.T) {
 		w.Must(err)
 		equal(t, p.Email, got, want)
 	}
+}
+
+func TestALearnedClaimIsItsAuthorsAloneUntilShared(t *testing.T) {
+	w := newWorld(t)
+	id := learning(w.Ann).Write(says("Run make unlock first")).ID
+	id = w.Ann.Decide(id, review.DecisionInput{Action: review.ActionReword, Text: "Run make unlock before make migrate"}).Next
+	sees := func(p *storetest.Person, waiting int, learned bool) {
+		t.Helper()
+		page, err := w.Store.Reports.Learned(t.Context(), p.ID, 1)
+		w.Must(err)
+		steps, err := w.Store.Reports.FirstSteps(t.Context(), p.ID)
+		w.Must(err)
+		equal(t, "claims that wait for "+p.Email, len(page.Rows), waiting)
+		equal(t, "first steps of "+p.Email, steps, readmodel.FirstSteps{Learned: learned})
+	}
+	sees(w.Ann, 1, true)
+	sees(w.Owner, 0, false)
+	share(w.Ann, id)
+	sees(w.Ann, 0, true)
+	sees(w.Owner, 0, true)
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/rulefile"
 )
@@ -35,12 +37,8 @@ func openExportTargets(ctx context.Context, project client.Project, into string)
 	if err != nil || !project.IsRepo() || client.RealPath(filepath.Dir(into)) != project.Root || !rulefile.IsInstructionName(filepath.Base(into)) {
 		return []*exportTarget{first}, err
 	}
-	listed, err := project.Git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(glob)*/**/"+filepath.Base(into))
-	if err != nil {
-		return nil, fmt.Errorf("git could not list the instruction files (%w); run `git status` to see why", err)
-	}
 	targets := []*exportTarget{first}
-	for _, name := range slices.Compact(slices.Sorted(strings.SplitSeq(listed, "\x00"))) {
+	for _, name := range nestedFiles(ctx, project, filepath.Base(into)) {
 		// A link is left alone, unless it leads to a file beside it, and so are others' code and test data.
 		file := filepath.Join(project.Root, name)
 		target, _ := project.Rel(file)
@@ -57,6 +55,21 @@ func openExportTargets(ctx context.Context, project client.Project, into string)
 		targets = append(targets, t)
 	}
 	return targets, nil
+}
+
+// nestedFiles lists the files of a name below the root, less those that git ignores.
+func nestedFiles(ctx context.Context, project client.Project, name string) []string {
+	listed, err := project.Git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(glob)*/**/"+name)
+	names := strings.Split(listed, "\x00")
+	if err != nil {
+		// Git refuses a folder whose owner it distrusts, as in many containers.
+		names, _ = doublestar.Glob(os.DirFS(project.Root), "*/**/"+name, doublestar.WithNoFollow())
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return client.FindProject(filepath.Join(project.Root, path.Dir(name))).Root != project.Root
+		})
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func openExportTarget(project client.Project, path string) (*exportTarget, error) {

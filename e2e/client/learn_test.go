@@ -70,7 +70,7 @@ func TestTheEmptyQueueShowsWhichFirstStepsAreDone(t *testing.T) {
 	w, page := connected(t, s, owner), s.SignIn(owner)
 	wantDone := func(want int) {
 		t.Helper()
-		steps := page.Get("/queue?tab=snoozed").Find("#detail .first-steps li")
+		steps := page.Get("/queue?tab=needs").Find("#detail .first-steps li")
 		if got := steps.Find(".badge.good").Length(); steps.Length() != 3 || got != want {
 			t.Errorf("%d of %d steps are done, want %d of 3", got, steps.Length(), want)
 		}
@@ -78,9 +78,14 @@ func TestTheEmptyQueueShowsWhichFirstStepsAreDone(t *testing.T) {
 	wantDone(0)
 	fire(t, w, hookInput("s", "SessionStart", "source", "startup"))
 	wantDone(1)
+	w.Write("AGENTS.md", "- Keep commits small\n")
+	w.Hearsay("import", "AGENTS.md")
+	wantDone(2)
 	pastSession(w, "a", lockError)
 	w.Hearsay("learn", "--", "hearsay", "remember", "Run make unlock first")
-	wantDone(2)
+	if page.Get("/queue?tab=needs").Find(".first-steps").Length() > 0 {
+		t.Error("the steps are shown when all are done")
+	}
 }
 
 func TestExportFollowsPathsAndCheckFailsWhenABlockIsOutOfDate(t *testing.T) {
@@ -101,6 +106,7 @@ func TestExportFollowsPathsAndCheckFailsWhenABlockIsOutOfDate(t *testing.T) {
 	if wantIn(t, w.Read("web/AGENTS.md"), rule); strings.Contains(w.Read("AGENTS.md"), rule) || w.Read("api/AGENTS.md") != own {
 		t.Error("the claim went to another file too")
 	}
+	w.Env = append(w.Env, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
 	w.Hearsay("export", "--max-bytes", "450")
 	wantIn(t, w.Read("web/AGENTS.md"), "1 more did not fit")
 	reviewer.Decide(id, "revoke", "reason", "They do").Want(http.StatusSeeOther)

@@ -10,8 +10,8 @@ import (
 	"hearsay/store/internal/db"
 )
 
-// learnedBy matches the claims that a person's private-only sessions wrote and that still await their choice.
-const learnedBy = `(scope = 'private' AND state = 'candidate' AND session_id IN (SELECT id FROM sessions WHERE person_id = ? AND private_only))`
+// learnedBy matches the claims of a person's private-only sessions, or their rewordings, that still await a choice.
+const learnedBy = `(scope = 'private' AND state = 'candidate' AND source_session IN (SELECT id FROM sessions WHERE person_id = ? AND private_only))`
 
 // Learned returns a page of the viewer's learned claims that are still private, in the order written.
 func (s *Service) Learned(ctx context.Context, viewer review.PersonID, page int) (readmodel.Page[*review.Claim], error) {
@@ -60,7 +60,7 @@ func (s *Service) FirstSteps(ctx context.Context, viewer review.PersonID) (readm
 		}
 		_, err = t.One(`SELECT EXISTS (SELECT 1 FROM sessions WHERE repo_id IN (?) AND harness NOT IN ('', 'learn', 'witness')),
 			EXISTS (SELECT 1 FROM imports WHERE repo_id IN (?) AND person_id IN (0, ?)),
-			EXISTS (SELECT 1 FROM claims WHERE (scope <> 'private' OR author_id = ?) AND session_id IN (SELECT id FROM sessions WHERE private_only AND repo_id + 0 IN (?)))`,
+			EXISTS (SELECT 1 FROM claims WHERE (scope <> 'private' OR author_id = ?) AND source_session IN (SELECT id FROM sessions WHERE private_only AND repo_id + 0 IN (?)))`,
 			db.Args{repos, repos, viewer, viewer, repos}, &steps.Connected, &steps.Imported, &steps.Learned)
 		return steps, err
 	})

@@ -58,7 +58,7 @@ func readCopilot(emit func(Entry)) RecordReader {
 		case "tool.execution_complete":
 			// A command that failed is still a tool that succeeded.
 			if call, found := pending.end(d.ToolCallID); found && d.Success {
-				call.At, call.Result = r.Timestamp, CopilotOutput(d.Result.Content)
+				call.At, call.Result = r.Timestamp, copilotRecorded(d.Result.Content)
 				emit(call)
 			}
 		default:
@@ -67,4 +67,12 @@ func readCopilot(emit func(Entry)) RecordReader {
 		}
 		return true
 	}
+}
+
+// copilotRecorded leaves out what hooks added, from the start of the line that announces it.
+func copilotRecorded(text string) Result {
+	if own, _, found := strings.Cut(text, "Additional guidance from postToolUse hooks:"); found {
+		text = own[:strings.LastIndexByte(own, '\n')+1]
+	}
+	return CopilotOutput(text)
 }

@@ -76,6 +76,7 @@ func (g *geminiReader) read(record []byte) bool {
 		SessionID, Kind string
 		Set             *struct{ Messages []geminiMessage } `json:"$set"`
 		RewindTo        json.RawMessage                     `json:"$rewindTo"`
+		Patch           *struct{}                           `json:"$patch"`
 	}
 	if !decode(record, &r) {
 		return false
@@ -86,7 +87,7 @@ func (g *geminiReader) read(record []byte) bool {
 			g.message(m)
 		}
 	}
-	return r.Set != nil || r.RewindTo != nil || r.SessionID != "" || oneOf(r.Type, "user gemini info error warning")
+	return r.Set != nil || r.RewindTo != nil || r.Patch != nil || r.SessionID != "" || oneOf(r.Type, "user gemini info error warning")
 }
 
 func (g *geminiReader) first(id string) bool {
@@ -117,8 +118,10 @@ func (g *geminiReader) message(m geminiMessage) {
 	}
 }
 
-// geminiRecorded also reads the older form, which starts by repeating the command and lists every field.
+// geminiRecorded leaves out what hooks added. It also reads the older form, which
+// starts by repeating the command and lists every field.
 func geminiRecorded(text string) Result {
+	text, _, _ = strings.Cut(text, "\n\n<hook_context>")
 	_, rest, found := strings.Cut(text, "\nOutput: ")
 	end := strings.LastIndex(rest, "\nError: ")
 	if !strings.HasPrefix(text, "Command: ") || !found || end < 0 {

@@ -1,3 +1,5 @@
+//go:build unix
+
 package learn
 
 import (
@@ -12,6 +14,7 @@ import (
 	"runtime/metrics"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -47,16 +50,16 @@ func BenchmarkTranscripts(b *testing.B) {
 			paths, size = append(paths, path), size+len(content)
 		}
 		b.Run(fmt.Sprint(want, "MB"), func(b *testing.B) {
-			start := time.Now()
+			start := cpuTime(b)
 			decodeAll(b, paths)
-			decoding := time.Since(start)
-			peak := watchMemory()
+			decoding, peak := cpuTime(b)-start, watchMemory()
+			start = cpuTime(b)
 			for b.Loop() {
 				if r := m.learn(); r.Read != len(paths) || len(r.Episodes) < len(paths) {
 					b.Fatalf("read %d of %d, and found %d", r.Read, len(paths), len(r.Episodes))
 				}
 			}
-			took := b.Elapsed().Seconds() / float64(b.N)
+			took := (cpuTime(b) - start).Seconds() / float64(b.N)
 			b.ReportMetric(peak()/1e6, "peak-MB")
 			b.ReportMetric(took/decoding.Seconds(), "x-decoding")
 			if perByte > 0 {
@@ -65,6 +68,15 @@ func BenchmarkTranscripts(b *testing.B) {
 			perByte = took / float64(size)
 		})
 	}
+}
+
+// cpuTime is not stretched by other programs on the same cores.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func decodeAll(b *testing.B, paths []string) {

@@ -95,7 +95,7 @@ func eachComment(r io.Reader, visit func(comment)) error {
 			return nil
 		case err != nil:
 			return err
-		case strings.Contains("[], \t\r\n", string(next)):
+		case strings.ContainsAny(string(next), "[], \t\r\n"):
 			_, _ = in.Discard(1) // It was just seen.
 			continue
 		}

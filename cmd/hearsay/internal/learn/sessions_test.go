@@ -110,7 +110,7 @@ var formats = map[string]format{
 			if t.edited != "" {
 				call["toolName"] = "edit"
 			}
-			result := object{"content": fmt.Sprintf("%s<shellId: 0 completed with exit code %d>", t.output, t.code)}
+			result := object{"content": fmt.Sprintf("%s<shellId: 0 completed with exit code %d>\n\nTool succeeded. Additional guidance from postToolUse hooks:\nA claim", t.output, t.code)}
 			return []object{{"type": "tool.execution_start", "data": call}, {"type": "tool.execution_complete", "data": object{"toolCallId": id, "success": true, "result": result}}}
 		},
 	},
@@ -123,7 +123,7 @@ var formats = map[string]format{
 			if t.prompt != "" {
 				return []object{{"id": id, "type": "user", "content": []object{{"text": t.prompt}}}}
 			}
-			output := "Output: " + cmp.Or(t.output, "(empty)") + strings.Repeat("\nExit Code: 1", t.code) + "\nProcess Group PGID: 9"
+			output := "Output: " + cmp.Or(t.output, "(empty)") + strings.Repeat("\nExit Code: 1", t.code) + "\nProcess Group PGID: 9\n\n<hook_context>A claim</hook_context>"
 			call := object{"id": id, "name": "run_shell_command", "status": "success", "args": object{"command": t.command, "file_path": t.edited},
 				"result": []object{{"functionResponse": object{"response": object{"output": output}}}}}
 			if t.edited != "" {
