@@ -2,11 +2,7 @@ package review
 
 import (
 	"slices"
-	"strings"
 	"time"
-
-	"hearsay/review/failure"
-	"hearsay/review/shell"
 )
 
 // Fold marks a claim that said what its successor says, and now stands as a
@@ -49,15 +45,7 @@ func (s *Standing) Unborrow(folded ClaimID) {
 }
 
 // CuesToLend lists a claim's cues and the errors that its commands printed.
-func (c *Claim) CuesToLend() []string {
-	cues := slices.Clone(c.Cues)
-	for _, e := range c.Evidence {
-		if status, lines := failure.Read(shell.Line{}, e.Output, failure.Unknown); status == failure.Failed {
-			cues = append(cues, strings.Split(lines, "\n")...)
-		}
-	}
-	return cues
-}
+func (c *Claim) CuesToLend() []string { return slices.Concat(c.Cues, c.ErrorLines()) }
 
 // BorrowedFrom lists the phrases that some folded claims lend, each once.
 func BorrowedFrom(lenders []*Claim) (cues []string) {

@@ -12,7 +12,7 @@ import (
 
 func lesson(text, why, cue string) review.Draft {
 	d := says(text)
-	d.Why, d.Cues, d.Evidence = why, []string{cue}, []review.Evidence{{Command: "pnpm test:e2e", Output: "exit 1"}}
+	d.Why, d.Cues, d.Evidence = why, []string{cue}, []review.Evidence{{Command: "pnpm test:e2e", Output: "Error: Chromium is not installed"}}
 	return d
 }
 
@@ -340,5 +340,5 @@ func TestASweepTakesBackAFoldAndItsUndoRestoresIt(t *testing.T) {
 	done := sweep(w.Owner, store.Writes{Session: w.Claim(folded).Session})
 	equal(t, "swept", []any{w.Claim(first).State, w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{review.Candidate, 0, []string(nil)})
 	undoAll(w.Owner, done.ID)
-	equal(t, "restored", []any{w.Claim(folded).Folded(), w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{true, 1, otherWords.Cues})
+	equal(t, "restored", []any{w.Claim(folded).Folded(), w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{true, 1, []string{otherWords.Cues[0], otherWords.Evidence[0].Output}})
 }
