@@ -37,8 +37,8 @@ func TestOnlyMisledSessionsAreBlamed(t *testing.T) {
 		b.Open(rig.Eval[string](b, fmt.Sprintf(`[...document.querySelectorAll("main a.mono")].find(a => a.textContent.trim() == %q).href`, key)))
 	}
 	b.Open(o.URL + "/me")
-	b.AwaitText(".facts", "abc1234")
-	if listed := b.Text(".facts"); strings.Contains(listed, "warned-") {
+	b.AwaitText("#retractions .facts", "abc1234")
+	if listed := b.Text("#retractions .facts"); strings.Contains(listed, "warned-") {
 		t.Errorf("a warned session is listed as misled:\n%s", listed)
 	}
 	follow("warned-21")
@@ -97,7 +97,7 @@ func TestTheQueueSaysWhichPinsDoNotFit(t *testing.T) {
 	o := newFixture(t, "--rate-limit", "0")
 	owner := o.SignIn(fixtureOwner)
 	for _, text := range []string{"Squash before merging", "Money is an integer of cents", "Never log card numbers"} {
-		owner.Decide(o.write(o.writer, text, "kind", "rule").Claim.ID, "approve")
+		owner.Decide(o.write(o.writer, text+", in every service and in every script that the team maintains", "kind", "rule").Claim.ID, "approve")
 	}
 	o.write(o.writer, "The build requires JDK 21")
 	o.reader.Call(http.MethodPost, "/recall", map[string]any{"session": o.begin(o.reader, ledgerRepo), "trigger": "start", "max_bytes": 520}).Want(http.StatusOK)

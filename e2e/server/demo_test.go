@@ -14,7 +14,7 @@ func TestTheDemoFillsEveryChartAndDigestSection(t *testing.T) {
 	v := rig.NewVisitor(t, s.URL)
 	v.Post(s.PrintedLink(), nil).Want(http.StatusSeeOther)
 	measures := v.Get("/insights").Want(http.StatusOK).Find(".measure")
-	if measures.Length() != 10 {
+	if measures.Length() != 14 {
 		t.Fatalf("%d measures", measures.Length())
 	}
 	for _, m := range measures.EachIter() {

@@ -67,6 +67,8 @@ func (b *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPut:
 		b.sessions = append(b.sessions, parse[wire.SessionRequest](b.t, body))
 		fmt.Fprint(w, "{}")
+	case strings.HasSuffix(r.URL.Path, "/reminder"):
+		fmt.Fprint(w, "{}")
 	default:
 		b.recalls = append(b.recalls, parse[wire.RecallRequest](b.t, body))
 		_ = json.NewEncoder(w).Encode(b.answer)
