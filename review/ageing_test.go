@@ -37,22 +37,3 @@ func TestTheDigestFollowsLocalTime(t *testing.T) {
 		}
 	}
 }
-
-func TestASkippedProbeClearsNothing(t *testing.T) {
-	c := &Claim{Words: Words{Grounds: Grounds{Checks: []Check{{}}, Evidence: []Evidence{{URL: "https://example.com", Quote: "x"}}}}}
-	var last *CheckRun
-	for i, step := range []struct {
-		source Result
-		stale  bool
-	}{{Skipped, false}, {Failed, true}, {Skipped, true}, {Skipped, true}, {Passed, false}} {
-		findings, next, err := c.Examined("findings", []Finding{{Probe{ProbeCheck, 0}, Passed}, {Probe{ProbeSource, 0}, step.source}}, last)
-		if c.Standing, last = next, (&CheckRun{Findings: findings}); err != nil || c.Has(Stale) != step.stale {
-			t.Fatalf("run %d: stale is %v: %v", i, c.Has(Stale), err)
-		}
-	}
-	for _, bad := range []Finding{{Probe{ProbeCheck, 1}, Passed}, {Probe{ProbeCheck, 0}, Drifted}, {Probe{"command", 0}, Passed}} {
-		if _, _, err := c.Examined("findings", []Finding{bad}, nil); CodeOf(err) != Invalid {
-			t.Errorf("%+v: %v", bad, err)
-		}
-	}
-}

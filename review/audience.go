@@ -92,10 +92,10 @@ func (d *Directory) MayRead(p *Person, c *Claim) bool {
 
 // ReposAt lists the repositories in which the claim is given at a scope.
 func (d *Directory) ReposAt(c *Claim, scope Scope) []*Repo {
-	return slices.DeleteFunc(d.AllRepos(), func(r *Repo) bool { return !c.placedIn(scope, r) })
+	return slices.DeleteFunc(d.AllRepos(), func(r *Repo) bool { return !c.PlacedIn(scope, r) })
 }
 
-func (c *Claim) placedIn(scope Scope, r *Repo) bool {
+func (c *Claim) PlacedIn(scope Scope, r *Repo) bool {
 	return scope == ScopeOrg || scope == ScopeTeam && r.Of(c.Team) ||
 		scope.Shared() && (r.ID == c.Repo || slices.Contains(c.Repos, r.ID))
 }
@@ -108,7 +108,7 @@ func (d *Directory) Overlap(a, b *Claim) bool {
 	case !a.PathsOverlap(b.Bounds):
 		return false
 	case a.Private() || b.Private():
-		return a.Private() && b.Private() && a.Author == b.Author && samePlace(a, b)
+		return a.Private() && b.Private() && a.Author == b.Author && SamePlace(a, b)
 	case !as.Shared():
 		as = a.Sought().AtMost(ScopeRepo)
 	}
@@ -116,7 +116,7 @@ func (d *Directory) Overlap(a, b *Claim) bool {
 		return true
 	}
 	for _, r := range d.Repos {
-		if a.placedIn(as, r) && b.placedIn(bs, r) {
+		if a.PlacedIn(as, r) && b.PlacedIn(bs, r) {
 			return true
 		}
 	}
@@ -132,8 +132,8 @@ func (d *Directory) Apart(a, b *Claim) bool {
 // Absorbs reports whether other adds nothing to c, which says the same with as
 // much trust to at least its audience.
 func (d *Directory) Absorbs(c, other *Claim) bool {
-	return !c.Private() && !other.Scope.Wider(c.Scope) && precedence(c.State) >= precedence(other.State) &&
-		len(c.Groups)+len(c.ExceptPaths) == 0 && narrows(other.Paths, c.Paths) && c.placedIn(c.Scope, d.Repo(other.Repo))
+	return !c.Private() && !other.Scope.Wider(c.Scope) && Precedence(c.State) >= Precedence(other.State) &&
+		len(c.Groups)+len(c.ExceptPaths) == 0 && narrows(other.Paths, c.Paths) && c.PlacedIn(c.Scope, d.Repo(other.Repo))
 }
 
 // MaySeeSession reports whether a page may name someone's session in a repository.
@@ -149,9 +149,9 @@ func (d *Directory) MaySeeSession(viewer *Person, person PersonID, repo RepoID) 
 	return false
 }
 
-// samePlace reports whether two of one person's claims can be about the same
+// SamePlace reports whether two of one person's claims can be about the same
 // code. Notes on two repositories do not contradict each other.
-func samePlace(a, b *Claim) bool { return a.Repo == b.Repo || a.Repo == 0 || b.Repo == 0 }
+func SamePlace(a, b *Claim) bool { return a.Repo == b.Repo || a.Repo == 0 || b.Repo == 0 }
 
 // Widened reports whether after may reach a session that before did not.
 func Widened(before, after *Standing) bool {

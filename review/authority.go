@@ -1,5 +1,7 @@
 package review
 
+import "slices"
+
 // Actor is who changes a setting. The zero Actor may do nothing.
 type Actor struct {
 	ID       PersonID
@@ -110,3 +112,12 @@ func (d *Directory) MayUndo(p *Person, c *Claim, last Event) error {
 
 // OwnsDecision reports whether a decision, single or in bulk, is the person's to undo.
 func (p *Person) OwnsDecision(by PersonID) bool { return by == p.ID || p.Admin }
+
+// ShowsFailuresTo reports whether a person may see what the repository's members
+// have in common. Opening a repository shares its claims, and not its errors.
+func (r *Repo) ShowsFailuresTo(p *Person) bool { return p.Admin || r.Has(p) }
+
+// AnsweredBy reports whether a person may say which claim answers the repository's dead ends.
+func (r *Repo) AnsweredBy(p *Person) bool {
+	return p.Governs(r.Team) || slices.ContainsFunc(r.Parts, func(part Part) bool { return p.Governs(part.Team) })
+}

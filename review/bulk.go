@@ -66,7 +66,7 @@ func EndingFirst(oldestFirst []BulkStep) []BulkStep {
 	ends := func(s BulkStep) bool { return s.Action.endState() != "" }
 	ending := slices.DeleteFunc(slices.Clone(oldestFirst), func(s BulkStep) bool { return !ends(s) })
 	slices.Reverse(ending)
-	return append(ending, without(oldestFirst, ends)...)
+	return append(ending, Without(oldestFirst, ends)...)
 }
 
 // InBulk says what a bulk action does to one claim, or why it does nothing. A

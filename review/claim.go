@@ -228,30 +228,30 @@ func (c *Claim) AsRequested() *Claim {
 }
 
 // Raise adds a flag, once for each cause.
-func (s *Standing) Raise(f Flag) { s.Flags = with(s.Flags, f) }
+func (s *Standing) Raise(f Flag) { s.Flags = With(s.Flags, f) }
 
 // Clear removes flags by name, whatever their cause.
 func (s *Standing) Clear(names ...FlagName) {
-	s.Flags = without(s.Flags, func(f Flag) bool { return slices.Contains(names, f.Name) })
+	s.Flags = Without(s.Flags, func(f Flag) bool { return slices.Contains(names, f.Name) })
 }
 
 // ClearCausedBy removes exactly the flags and requests that one claim's end raised.
 func (s *Standing) ClearCausedBy(id ClaimID) {
-	s.Asks = without(s.Asks, func(a Ask) bool { return a == Ask{Kind: AskRefuted, Other: id} })
-	s.Flags = without(s.Flags, func(f Flag) bool { return f.Cause == id })
+	s.Asks = Without(s.Asks, func(a Ask) bool { return a == Ask{Kind: AskRefuted, Other: id} })
+	s.Flags = Without(s.Flags, func(f Flag) bool { return f.Cause == id })
 }
 
 // Causes lists the claims whose return would take a flag or a request back.
 func (s *Standing) Causes() (causes []ClaimID) {
 	for _, f := range s.Flags {
-		causes = with(causes, f.Cause)
+		causes = With(causes, f.Cause)
 	}
 	for _, a := range s.Asks {
 		if a.Kind == AskRefuted {
-			causes = with(causes, a.Other)
+			causes = With(causes, a.Other)
 		}
 	}
-	return without(causes, func(id ClaimID) bool { return id == "" })
+	return Without(causes, func(id ClaimID) bool { return id == "" })
 }
 
 // ClearSuspicion is ClearCausedBy for a claim that is no longer refuted but
@@ -265,16 +265,16 @@ func (s *Standing) ClearSuspicion(id ClaimID) {
 }
 
 // Ask queues a request for a reviewer.
-func (s *Standing) Ask(a Ask) { s.Asks = with(s.Asks, a) }
+func (s *Standing) Ask(a Ask) { s.Asks = With(s.Asks, a) }
 
 // Answer closes requests by kind.
 func (s *Standing) Answer(kinds ...AskKind) {
-	s.Asks = without(s.Asks, func(a Ask) bool { return slices.Contains(kinds, a.Kind) })
+	s.Asks = Without(s.Asks, func(a Ask) bool { return slices.Contains(kinds, a.Kind) })
 }
 
 // Dispute adds this claim's side of a conflict.
 func (s *Standing) Dispute(d Dispute) {
-	s.Disputes = with(without(s.Disputes, func(old Dispute) bool { return old.Conflict == d.Conflict && old != d }), d)
+	s.Disputes = With(Without(s.Disputes, func(old Dispute) bool { return old.Conflict == d.Conflict && old != d }), d)
 }
 
 // DisputesWith reports whether a conflict with another claim is open.
@@ -284,7 +284,7 @@ func (s *Standing) DisputesWith(rival ClaimID) bool {
 
 // Settle removes this claim's side of a conflict.
 func (s *Standing) Settle(id ConflictID) {
-	s.Disputes = without(s.Disputes, func(d Dispute) bool { return d.Conflict == id })
+	s.Disputes = Without(s.Disputes, func(d Dispute) bool { return d.Conflict == id })
 }
 
 // End moves a live claim to a state in which it is no longer given.
@@ -340,4 +340,10 @@ func (s *Standing) OpenReports() []Signal {
 // Question is the subject and property as they are compared.
 func (w *Words) Question() Question {
 	return Question{Subject: match.Key(w.Subject), Property: match.Key(w.Property)}
+}
+
+// Precedence picks among several equal statements: a live one is confirmed, and
+// a refutation is not escaped by reviving an expired twin.
+func Precedence(s State) int {
+	return slices.Index([]State{Expired, Rejected, Revoked, Candidate, Corroborated, Approved}, s)
 }

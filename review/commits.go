@@ -20,7 +20,7 @@ type Commit struct {
 // CleanCommits checks the commits of a trace.
 func CleanCommits(commits *[]Commit) error {
 	return cleanEach("commits", commits, MaxTraced, func(field string, c *Commit) error {
-		return FirstError(cleanCommit(field+".sha", &c.SHA), cleanEach(field+".patch_ids", &c.PatchIDs, MaxListItems, cleanPatchID))
+		return FirstError(CleanCommit(field+".sha", &c.SHA), cleanEach(field+".patch_ids", &c.PatchIDs, MaxListItems, cleanPatchID))
 	})
 }
 
@@ -40,7 +40,7 @@ func (c Commit) Is(made SessionCommit) bool {
 }
 
 func cleanPatchID(field string, id *string) error {
-	if cleanCommit(field, id) != nil {
+	if CleanCommit(field, id) != nil {
 		return BadField(field, "%s is not a patch id.", field).Try("Send the first word that `git show | git patch-id --stable` prints.")
 	}
 	return nil
@@ -48,17 +48,17 @@ func cleanPatchID(field string, id *string) error {
 
 // cleanPatchIDs also counts each commit that has a patch id among the session's commits.
 func (r *Registration) cleanPatchIDs() error {
-	if err := atMost("patch_ids", len(r.PatchIDs), maxCommits); err != nil {
+	if err := AtMost("patch_ids", len(r.PatchIDs), maxCommits); err != nil {
 		return err
 	}
 	given := r.PatchIDs
 	r.PatchIDs = map[string]string{}
 	for _, sha := range slices.Sorted(maps.Keys(given)) {
 		id := given[sha]
-		if err := FirstError(cleanCommit("patch_ids", &sha), cleanPatchID("patch_ids", &id)); err != nil {
+		if err := FirstError(CleanCommit("patch_ids", &sha), cleanPatchID("patch_ids", &id)); err != nil {
 			return err
 		}
-		r.PatchIDs[sha], r.Commits = id, with(r.Commits, sha)
+		r.PatchIDs[sha], r.Commits = id, With(r.Commits, sha)
 	}
 	return nil
 }

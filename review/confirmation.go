@@ -70,7 +70,7 @@ func (d *Directory) Corroborate(c *Claim, confirmations []Confirmation) Standing
 	s.State = Corroborated
 	if earned := s.Requested.AtMost(ScopeTeam); !s.Scoped && !s.Asked(AskRefuted) && !s.Asked(AskFlood) && (earned == ScopeTeam || c.Repo != 0) {
 		s.Scope = earned
-		s.seek()
+		s.Seek()
 	}
 	return s
 }
@@ -126,7 +126,7 @@ func (d *Directory) Restated(c, draft *Claim, independent bool, now time.Time) S
 	}
 	if draft.Requested.Wider(s.Requested) && draft.Requested.Wider(s.Scope) {
 		s.Requested = draft.Requested
-		s.seek()
+		s.Seek()
 	}
 	return s
 }
@@ -138,4 +138,37 @@ func (d *Directory) OpenQuestion(r Reader, c *Claim, filed bool, own []Confirmat
 	q := c.Question()
 	return c.AwaitsWitnesses() && d.StateAt(c, now).Live() && q.Subject != "" && q.Property != "" && c.Value != "" && !filed &&
 		c.Author != r.Person.ID && r.Person.In(c.Team) && d.Reaches(c, c.MatchScope(), r.Person, r.Repo) && d.Witnesses(c, own) == 0
+}
+
+// Via is how a session came to be exposed.
+type Via string
+
+// The steps of a path.
+const (
+	ViaWrote     Via = "wrote"
+	ViaConfirmed Via = "confirmed"
+	ViaGiven     Via = "given"
+	// ViaFile is a claim that stands in the repository's instruction file.
+	ViaFile Via = "file"
+	// ViaParent and ViaPerson are inherited from a known parent, or for want of
+	// one from another session of the same person.
+	ViaParent Via = "parent"
+	ViaPerson Via = "person"
+	// These are echoes whatever the log says.
+	ViaID           Via = "by_id"
+	ViaUnattributed Via = "unattributed"
+	ViaSecondAnswer Via = "second_answer"
+	// ViaPastWork retold a transcript, whose session may have known the claim.
+	ViaPastWork Via = "past_work"
+	// ViaFold confirmed other words, which only their writer matched to this claim.
+	ViaFold Via = "fold"
+)
+
+// Step is one link of an exposure: Session met Claim, or inherited from From.
+// When a given claim is not the one in question, From is its writer.
+type Step struct {
+	Via     Via       `json:"via"`
+	Session SessionID `json:"session"`
+	Claim   ClaimID   `json:"claim,omitempty"`
+	From    SessionID `json:"from,omitempty"`
 }

@@ -161,7 +161,7 @@ func (d *Directory) uphold(p *Person, winner, loser *Claim, reason string, now t
 		}
 		if s, err := d.grant(p, winner, DecisionInput{Action: ActionApprove, Scope: scope, Reason: reason}, now); err == nil {
 			if winner.Asked(AskWider) {
-				s.seek()
+				s.Seek()
 			}
 			return s
 		}

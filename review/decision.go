@@ -89,7 +89,7 @@ func (a Action) Relates() bool {
 // Clean redacts and checks what the person typed.
 func (v *DecisionInput) Clean() error {
 	err := FirstError(
-		OneOf("action", v.Action, with(actions, ActionUndo)),
+		OneOf("action", v.Action, With(actions, ActionUndo)),
 		CleanField("reason", &v.Reason, MaxTextChars),
 		CleanField("correction", &v.Correction, MaxTextChars),
 		CleanLabel("correction_value", &v.CorrectionValue),
@@ -113,7 +113,7 @@ func (b *Bounds) Clean() error {
 // the buttons and guards the decision. Undo depends on the history instead.
 func (d *Directory) Actions(p *Person, c *Claim, now time.Time) []Action {
 	state := d.StateAt(c, now)
-	return without(actions, func(a Action) bool { return d.Entitled(p, c, a) != nil || !a.fits(c, state) })
+	return Without(actions, func(a Action) bool { return d.Entitled(p, c, a) != nil || !a.fits(c, state) })
 }
 
 // Entitled says whether the action is this person's to take, whatever the state.
@@ -151,7 +151,7 @@ func (a Action) fits(c *Claim, state State) bool {
 	case ActionSplit:
 		return c.Folded()
 	case ActionKeep:
-		return len(without(c.Asks, func(a Ask) bool { return a.Kind == AskWider || a.Kind == AskFlood || a.Kind == AskLike })) > 0 ||
+		return len(Without(c.Asks, func(a Ask) bool { return a.Kind == AskWider || a.Kind == AskFlood || a.Kind == AskLike })) > 0 ||
 			live && (c.Has(Suspect) || c.Has(PremiseChanged) || c.Has(Stale))
 	case ActionHold:
 		return live && c.UnderBreaker() && !c.Has(Held)
@@ -231,7 +231,7 @@ func (d *Directory) Decide(p *Person, c *Claim, v DecisionInput, now time.Time) 
 		err = d.assign(s, c, v, now)
 	case ActionSplit:
 		*s = d.Restore(c, now)
-		s.PartedFrom, s.Cluster = with(s.PartedFrom, c.Successor), ""
+		s.PartedFrom, s.Cluster = With(s.PartedFrom, c.Successor), ""
 	case ActionPropose:
 		*s, err = d.propose(p, c, v, now)
 		return r, err

@@ -50,7 +50,7 @@ func (d *Draft) Clean() error {
 		cleanEach("anchors", &d.Anchors, MaxListItems, cleanAnchor),
 		cleanEach("checks", &d.Checks, MaxListItems, cleanCheck),
 		cleanEach("guards", &d.Guards, MaxGuards, cleanGuard),
-		atMost("based_on", len(d.BasedOn), MaxListItems),
+		AtMost("based_on", len(d.BasedOn), MaxListItems),
 		d.cleanOrigin(),
 	)
 	if err != nil {
@@ -114,7 +114,7 @@ func CleanFilePath(field string, p *string) error {
 }
 
 func cleanEach[T any](field string, list *[]T, limit int, clean func(field string, item *T) error) error {
-	if err := atMost(field, len(*list), limit); err != nil {
+	if err := AtMost(field, len(*list), limit); err != nil {
 		return err
 	}
 	*list = slices.Clone(*list)

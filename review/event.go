@@ -153,10 +153,10 @@ func Reversed(now, before, after *Standing) Standing {
 
 func reverse[T comparable](now, before, after []T) []T {
 	in := func(list []T, item T) bool { return subset([]T{item}, list) }
-	now = without(now, func(item T) bool { return in(after, item) && !in(before, item) })
+	now = Without(now, func(item T) bool { return in(after, item) && !in(before, item) })
 	for _, item := range before {
 		if !in(after, item) {
-			now = with(now, item)
+			now = With(now, item)
 		}
 	}
 	return now

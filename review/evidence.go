@@ -1,6 +1,9 @@
 package review
 
-import "time"
+import (
+	"hearsay/review/failure"
+	"time"
+)
 
 // Limits on what one write may hold.
 const (
@@ -56,3 +59,17 @@ type Origin struct {
 	Path string `json:"path" max:"300"`
 	Line int    `json:"line,omitempty"`
 }
+
+// ErrorLines lists the lines of the claim's evidence that state an error.
+func (g *Grounds) ErrorLines() (lines []string) {
+	const most = 12
+	for _, e := range g.Evidence {
+		if e.Output != "" && len(lines) < most {
+			lines = append(lines, failure.Stated(e.Output)...)
+		}
+	}
+	return lines
+}
+
+// Sourced reports whether the evidence is a quote that says where it stands.
+func (e Evidence) Sourced() bool { return e.Quote != "" && e.Path+e.URL != "" }

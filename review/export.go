@@ -1,6 +1,10 @@
 package review
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hearsay/review/match"
 	"slices"
 	"strings"
 )
@@ -37,4 +41,10 @@ func SortByUse(claims []*Claim, helped map[ClaimID]int) {
 		return []int{flag(len(c.FlagNames()) == 0), flag(c.Pinned), helped[c.ID] + c.Independent, flag(c.AgainstDefault), flag(c.Kind.Normative()), flag(c.Kind == DeadEnd)}
 	}
 	slices.SortStableFunc(claims, func(a, b *Claim) int { return slices.Compare(weight(b), weight(a)) })
+}
+
+// LineHash identifies a line of an instruction file without holding its words.
+func LineHash(text string, paths []string) string {
+	sum := sha256.Sum256([]byte(match.Compact(text) + "\n" + fmt.Sprint(paths)))
+	return hex.EncodeToString(sum[:])
 }

@@ -78,16 +78,16 @@ type Dispute struct {
 	Flood bool `json:"flood,omitempty"`
 }
 
-// with and without never change their argument, because loaded claims are
+// With and without never change their argument, because loaded claims are
 // shared between requests.
-func with[T comparable](list []T, item T) []T {
+func With[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}
 	return append(slices.Clone(list), item)
 }
 
-func without[T any](list []T, drop func(T) bool) []T {
+func Without[T any](list []T, drop func(T) bool) []T {
 	if !slices.ContainsFunc(list, drop) {
 		return list
 	}

@@ -19,5 +19,5 @@ func (s *Standing) JoinFlood() {
 	}
 	s.Ask(Ask{Kind: AskFlood})
 	s.Scope = ScopeNone
-	s.seek()
+	s.Seek()
 }

@@ -37,11 +37,11 @@ func (c *Claim) LendsCuesAtOnce(into *Claim) bool {
 const maxBorrowedCues = 60
 
 // Borrow lets a folded claim's cues find this one.
-func (s *Standing) Borrow(folded ClaimID) { s.Lenders = with(s.Lenders, folded) }
+func (s *Standing) Borrow(folded ClaimID) { s.Lenders = With(s.Lenders, folded) }
 
 // Unborrow takes back the cues of a claim that is no longer folded into this one.
 func (s *Standing) Unborrow(folded ClaimID) {
-	s.Lenders = without(s.Lenders, func(id ClaimID) bool { return id == folded })
+	s.Lenders = Without(s.Lenders, func(id ClaimID) bool { return id == folded })
 }
 
 // CuesToLend lists a claim's cues and the errors that its commands printed.
@@ -51,7 +51,7 @@ func (c *Claim) CuesToLend() []string { return slices.Concat(c.Cues, c.ErrorLine
 func BorrowedFrom(lenders []*Claim) (cues []string) {
 	for _, c := range lenders {
 		for _, cue := range c.CuesToLend() {
-			cues = with(cues, cue)
+			cues = With(cues, cue)
 		}
 	}
 	return cues[:min(len(cues), maxBorrowedCues)]
@@ -69,9 +69,9 @@ func (n *Notes) FoundBy() []string {
 // other: the less trusted, then the narrower, then the newer.
 func MergeOrder(a, b *Claim) (from, into *Claim) {
 	switch {
-	case b.State.Refuted() || precedence(a.State) < precedence(b.State) && !a.State.Refuted():
+	case b.State.Refuted() || Precedence(a.State) < Precedence(b.State) && !a.State.Refuted():
 		return a, b
-	case a.State.Refuted() || precedence(a.State) > precedence(b.State) || a.Scope.Wider(b.Scope):
+	case a.State.Refuted() || Precedence(a.State) > Precedence(b.State) || a.Scope.Wider(b.Scope):
 		return b, a
 	case b.Scope.Wider(a.Scope) || a.Seq > b.Seq:
 		return a, b

@@ -83,12 +83,12 @@ func (d *Directory) unreviewed(c *Claim) Standing {
 	default:
 		s.Scope = ScopeNone
 	}
-	s.seek()
+	s.Seek()
 	return s
 }
 
-// seek keeps the request open exactly while it is not granted.
-func (s *Standing) seek() {
+// Seek keeps the request open exactly while it is not granted.
+func (s *Standing) Seek() {
 	if s.Requested.Wider(s.Scope) {
 		s.Ask(Ask{Kind: AskWider})
 	} else {
@@ -121,7 +121,7 @@ func (d *Directory) Moved(c *Claim, from, into RepoID) *Claim {
 	}
 	next := *c
 	if slices.Contains(c.Repos, from) {
-		next.Repos = with(without(c.Repos, func(r RepoID) bool { return r == from }), into)
+		next.Repos = With(Without(c.Repos, func(r RepoID) bool { return r == from }), into)
 	}
 	if c.Repo != from {
 		return &next
@@ -199,7 +199,7 @@ func (d *Directory) Requirements(p *Person, c, next *Claim, v DecisionInput) []R
 	if c.Team == 0 {
 		need("scope", "The repository belongs to a team", "Assign it in Settings first.", false)
 	}
-	if added := without(next.Repos, func(r RepoID) bool { return slices.Contains(c.Repos, r) }); len(added) > 0 {
+	if added := Without(next.Repos, func(r RepoID) bool { return slices.Contains(c.Repos, r) }); len(added) > 0 {
 		foreign := slices.ContainsFunc(added, func(r RepoID) bool { return d.Repos[r] == nil || !p.Governs(d.Repos[r].Team) })
 		need("repos", "You decide for each added repository", "Remove other teams' repositories, or ask an admin.", !foreign)
 	}

@@ -74,7 +74,7 @@ func (c *Claim) guardsAfter(next *Standing, asked *bool) bool {
 // ReachedRepos lists the repositories that a claim reaches, of those whose work the person may count.
 func (d *Directory) ReachedRepos(p *Person, c *Claim) (repos []RepoID) {
 	for _, r := range d.Repos {
-		if (c.Scope == ScopeOrg || c.placedIn(c.Scope, r)) && r.ShowsFailuresTo(p) {
+		if (c.Scope == ScopeOrg || c.PlacedIn(c.Scope, r)) && r.ShowsFailuresTo(p) {
 			repos = append(repos, r.ID)
 		}
 	}

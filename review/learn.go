@@ -1,7 +1,5 @@
 package review
 
-import "time"
-
 // MaxEpisodes bounds the episodes that one call asks about.
 const MaxEpisodes = 50
 
@@ -11,13 +9,4 @@ type Episode struct {
 	Command string `json:"command,omitempty" jsonschema:"The shell line that failed."`
 	Error   string `json:"error,omitempty" jsonschema:"Its error lines."`
 	Remark  string `json:"remark,omitempty" jsonschema:"What a person said of how the team works."`
-}
-
-// PlanShare says what writing a private claim for the team would do, given it with
-// its shared standing. It replaces nothing, since it may be older than
-// what it contradicts.
-func (d *Directory) PlanShare(p *Person, shared *Claim, neighbours []Neighbour, now time.Time) Plan {
-	unnamed := *shared
-	unnamed.Supersedes = ""
-	return d.PlanWrite(Writer{Person: p, Unattributed: true}, &unnamed, neighbours, now)
 }

@@ -159,7 +159,7 @@ func (b Bounds) pathsOutside(excepted []string) []string {
 	if len(b.Paths) == 0 {
 		return []string{"**"}
 	}
-	return without(b.Paths, func(p string) bool {
+	return Without(b.Paths, func(p string) bool {
 		return slices.ContainsFunc(excepted, func(e string) bool { return covers(e, p) })
 	})
 }

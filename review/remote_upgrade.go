@@ -45,7 +45,7 @@ func LikelyRepo(unknown string, known []string) (likely string) {
 		if others[len(others)-1] != parts[len(parts)-1] {
 			continue
 		}
-		if shared := len(without(others, func(part string) bool { return !slices.Contains(parts, part) })); shared > most {
+		if shared := len(Without(others, func(part string) bool { return !slices.Contains(parts, part) })); shared > most {
 			likely, most = key, shared
 		}
 	}

@@ -61,5 +61,5 @@ func (d *Directory) Recipient(id PersonID) *Person {
 
 // TeamsOf lists the teams whose digest and insights a person may read.
 func (d *Directory) TeamsOf(p *Person) []*Team {
-	return without(d.AllTeams(), func(t *Team) bool { return !p.Admin && !p.In(t.ID) })
+	return Without(d.AllTeams(), func(t *Team) bool { return !p.Admin && !p.In(t.ID) })
 }

@@ -71,7 +71,7 @@ type Registration struct {
 func (r *Registration) Clean(key string) error {
 	err := FirstError(
 		CleanLabel("harness", &r.Harness), CleanLabel("environment", &r.Environment), CleanLabel("branch", &r.Branch),
-		cleanEach("commits", &r.Commits, maxCommits, cleanCommit), r.cleanPatchIDs(),
+		cleanEach("commits", &r.Commits, maxCommits, CleanCommit), r.cleanPatchIDs(),
 	)
 	if err == nil && r.Start != "" {
 		err = OneOf("start", r.Start, []Start{StartFresh, StartResume, StartFork, StartCompact})
@@ -85,8 +85,8 @@ func (r *Registration) Clean(key string) error {
 	return CheckSessionKey("parent", r.Parent)
 }
 
-// cleanCommit also takes other version control systems' ids.
-func cleanCommit(field string, sha *string) error {
+// CleanCommit also takes other version control systems' ids.
+func CleanCommit(field string, sha *string) error {
 	*sha = strings.ToLower(strings.TrimSpace(*sha))
 	if *sha == "" || *sha == "head" || len(*sha) > 64 || strings.Trim(*sha, "0123456789abcdefghijklmnopqrstuvwxyz-_") != "" {
 		return BadField(field, "%s is not a commit hash.", field).Try("Send what `git rev-parse HEAD` prints.")

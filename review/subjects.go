@@ -16,7 +16,7 @@ func (d *Directory) SubjectKeys(team TeamID, key string) []string {
 	for i := 0; i < len(keys); i++ {
 		for _, pair := range d.SubjectPairs[keys[i]] {
 			if pair.Team == team {
-				keys = with(with(keys, pair.A), pair.B)
+				keys = With(With(keys, pair.A), pair.B)
 			}
 		}
 	}

@@ -102,7 +102,7 @@ func CleanLabel(field string, s *string) error {
 
 // CleanLabels cleans a list of short names, dropping blanks and repeats.
 func CleanLabels(field string, list *[]string) error {
-	if err := atMost(field, len(*list), MaxListItems); err != nil {
+	if err := AtMost(field, len(*list), MaxListItems); err != nil {
 		return err
 	}
 	var clean []string
@@ -134,7 +134,7 @@ func notOneOf[T ~string](field string, value T, allowed []T) *Error {
 	return BadField(field, "%s cannot be %q.", field, Clip(string(value), 60)).Try("Use one of: %s.", strings.Join(names, ", "))
 }
 
-func atMost(field string, n, limit int) error {
+func AtMost(field string, n, limit int) error {
 	if n > limit {
 		return BadField(field, "%s has %d items, and the limit is %d.", field, n, limit).Try("Keep the %d that matter most.", limit)
 	}

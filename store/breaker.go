@@ -6,7 +6,6 @@ import (
 	"hearsay/review"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
-	"hearsay/store/notify"
 )
 
 // applyBreaker counts this session toward each unapproved claim that it was
@@ -40,7 +39,7 @@ func (resp *response) applyBreaker() error {
 		s := spreads[c.BreakerKey]
 		*t.LastTotal(c.ID) = claims.BreakerTotal{Sessions: s.Total, At: t.Seq}
 		if s.Repos = c.Ceiling(s.Sessions).Repos; err == nil && s.Trip(t.Dir.Limits(c)) != "" {
-			err = t.holdIfTripped(c)
+			err = t.HoldIfTripped(c)
 		}
 	}
 	return err
@@ -53,25 +52,4 @@ func (t *tx) farFromLimits(c *review.Claim) bool {
 	const margin = 1000
 	last := t.LastTotal(c.ID)
 	return last.At != 0 && c.Ceiling(last.Sessions+int(max(0, t.Seq-last.At))+margin).Trip(t.Dir.Limits(c)) == ""
-}
-
-// breakerCount counts the sessions that the breaker holds against a claim.
-func (t *tx) breakerCount(c *review.Claim) (s review.BreakerCount, err error) {
-	start := t.Now.Add(-review.BreakerWindow)
-	_, err = t.One(`SELECT count(*) FILTER (WHERE at > ?), count(DISTINCT repo_id) FILTER (WHERE at > ? AND repo_id <> 0), count(*) FROM spread WHERE line_id = ?`,
-		db.Args{start, start, c.BreakerKey}, &s.Sessions, &s.Repos, &s.Total)
-	return s, err
-}
-
-func (t *tx) holdIfTripped(c *review.Claim) error {
-	spread, err := t.breakerCount(c)
-	trip := spread.Trip(t.Dir.Limits(c))
-	if err != nil || trip == "" {
-		return err
-	}
-	err = t.amend(c.ID, review.Event{Kind: review.EventHeld}, func(s *review.Standing) { s.Raise(review.Flag{Name: review.Held, Trip: trip}) })
-	if err != nil {
-		return err
-	}
-	return notify.Hold(t.Tx, c)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -18,7 +19,7 @@ const MaxReported = 200
 func (resp *response) loadCheckRuns(claims []*review.Claim) error {
 	var ids []review.ClaimID
 	for _, c := range claims {
-		if c != nil && len(c.Probes()) > 0 {
+		if c != nil && len(checkrun.Probes(&c.Grounds)) > 0 {
 			ids = append(ids, c.ID)
 		}
 	}
@@ -86,7 +87,7 @@ func (s *Store) Checks(ctx context.Context, call Call) (Checklist, error) {
 		var g review.Grounds
 		return t.Each(`SELECT id, grounds FROM claims WHERE repo_id = ? AND state IN ('candidate', 'corroborated', 'approved') AND grounds <> '' ORDER BY seq`,
 			db.Args{repo.ID}, func() {
-				if len(g.Probes()) > 0 {
+				if len(checkrun.Probes(&g)) > 0 {
 					ids = append(ids, id)
 				}
 				g = review.Grounds{}
@@ -173,7 +174,7 @@ type CheckReport struct {
 // ClaimFindings is what a run found about one claim.
 type ClaimFindings struct {
 	ID       review.ClaimID
-	Findings []review.Finding
+	Findings []checkrun.Finding
 }
 
 // CheckRecorded is what a report changed.
@@ -223,14 +224,14 @@ func (resp *response) recordFindings(r *CheckReport, i int, out *CheckRecorded) 
 		return review.BadField(fmt.Sprintf("claims[%d].id", i), "claims[%d] names no claim.", i).Try("Give the id that GET /checks listed.")
 	}
 	c, err := resp.load(id)
-	if review.CodeOf(err) == review.NotFound || err == nil && (!resp.checkable(c) || len(c.Probes()) == 0) {
+	if review.CodeOf(err) == review.NotFound || err == nil && (!resp.checkable(c) || len(checkrun.Probes(&c.Grounds)) == 0) {
 		out.Ignored = append(out.Ignored, id)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	findings, next, err := c.Examined(fmt.Sprintf("claims[%d].findings", i), r.Claims[i].Findings, resp.checkRuns[id])
+	findings, next, err := checkrun.Settle(c, fmt.Sprintf("claims[%d].findings", i), r.Claims[i].Findings, resp.checkRuns[id])
 	if err != nil {
 		return err
 	}
@@ -241,7 +242,7 @@ func (resp *response) recordFindings(r *CheckReport, i int, out *CheckRecorded) 
 	if err != nil {
 		return err
 	}
-	place := (&review.CheckRun{Commit: r.Commit, Dirty: r.Dirty}).Place()
+	place := (&checkrun.Run{Commit: r.Commit, Dirty: r.Dirty}).Place()
 	event := review.Event{Kind: review.EventFlagged, Actor: resp.reader.Person.ID, Session: resp.session.ID, Note: "A check failed on commit " + place + "."}
 	if next.Has(review.Stale) {
 		out.Stale = append(out.Stale, id)
@@ -249,5 +250,5 @@ func (resp *response) recordFindings(r *CheckReport, i int, out *CheckRecorded) 
 		out.Cleared = append(out.Cleared, id)
 		event.Kind, event.Note = review.EventCleared, "The checks passed on commit "+place+"."
 	}
-	return t.amend(id, event, func(s *review.Standing) { *s = next })
+	return t.Amend(id, event, func(s *review.Standing) { *s = next })
 }

@@ -52,7 +52,7 @@ func (s *Store) TraceCommits(ctx context.Context, call Call, commits []review.Co
 		if made, err = t.sessionCommits(repo.ID, commits); err != nil {
 			return nil, err
 		}
-		return lineage.Doubts(t.Tx, made)
+		return lineage.Doubts(t.Rows(), made)
 	})
 	if err != nil {
 		return CommitTrace{}, err
@@ -90,7 +90,7 @@ func (t *tx) sessionCommits(repo review.RepoID, commits []review.Commit) ([]revi
 	for _, c := range commits {
 		names, patches = append(names, c.Names()...), append(patches, c.PatchIDs...)
 	}
-	return lineage.Commits(t.Tx, `(c.sha IN (?) OR c.patch_id <> '' AND c.patch_id IN (?))
+	return lineage.Commits(t.Rows(), `(c.sha IN (?) OR c.patch_id <> '' AND c.patch_id IN (?))
 		AND EXISTS (SELECT 1 FROM visits v WHERE v.session_id = c.session_id AND v.repo_id = ?) ORDER BY c.seq`, names, patches, repo)
 }
 
@@ -141,11 +141,11 @@ func (resp *response) showDoubt(id review.ClaimID) (CommitDoubt, error) {
 // CheckCommits records that a person has checked some commits against a refuted claim.
 func (s *Store) CheckCommits(ctx context.Context, by review.PersonID, claim review.ClaimID, shas []string) error {
 	return s.write(ctx, func(t *tx) error {
-		made, err := lineage.Commits(t.Tx, `c.sha IN (?) ORDER BY c.seq`, shas)
+		made, err := lineage.Commits(t.Rows(), `c.sha IN (?) ORDER BY c.seq`, shas)
 		if err != nil {
 			return err
 		}
-		doubts, err := lineage.Doubts(t.Tx, slices.DeleteFunc(made, func(c review.SessionCommit) bool { return !t.Dir.MayCheck(t.Dir.Person(by), c) }))
+		doubts, err := lineage.Doubts(t.Rows(), slices.DeleteFunc(made, func(c review.SessionCommit) bool { return !t.Dir.MayCheck(t.Dir.Person(by), c) }))
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,10 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/review/partition"
 	"hearsay/review/readmodel"
 	"hearsay/review/search"
+	"hearsay/store/internal/changes"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 	"hearsay/store/notify"
@@ -26,7 +28,7 @@ func (s *Store) FindCommonRules(ctx context.Context) error {
 		if err != nil || n == 0 {
 			return err
 		}
-		return notify.Queue(t.Tx, readmodel.MailCommonRule, c.ID, []review.PersonID{c.Author})
+		return notify.Queue(t.Rows(), readmodel.MailCommonRule, c.ID, []review.PersonID{c.Author})
 	})
 }
 
@@ -95,7 +97,7 @@ func (t *tx) mostHolders(c *review.Claim, group []*review.Claim) (most int) {
 // same, in any state. The holders may then all have learned it from that.
 func (t *tx) sharedAlready(c *review.Claim) (bool, error) {
 	author := t.Dir.Person(c.Author)
-	near, err := t.ClaimList(claims.HitIDs(t.DB.Index.Similar(c.Text, t.Dir.PartitionsReadBy(author, review.StateClasses...), neighbourCount)))
+	near, err := t.ClaimList(claims.HitIDs(t.DB.Index.Similar(c.Text, partition.ReadBy(t.Dir, author, partition.Classes...), changes.NeighbourCount)))
 	form := match.Parse(c.Statement())
 	return slices.ContainsFunc(near, func(other *review.Claim) bool {
 		return !other.Private() && t.Dir.MayRead(author, other) && match.Compare(form, match.Parse(other.Statement())) == match.Same

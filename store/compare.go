@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/writing"
 	"hearsay/store/internal/db"
 )
 
@@ -95,20 +96,20 @@ func (resp *response) applyVerdicts(id review.ClaimID, offers []review.Offer) er
 		return changedSinceOffer(c, c.State)
 	}
 	w := resp.writer()
-	judged := make([]review.Judged, len(offers))
+	judged := make([]writing.Judged, len(offers))
 	for i, o := range offers {
 		other, err := resp.offeredClaim(c, o)
 		if err != nil {
 			return err
 		}
-		judged[i], w.Given[other.ID] = review.Judged{Neighbour: t.Neighbour(c, other), Verdict: o.Verdict}, other.ID == o.Other
+		judged[i], w.Given[other.ID] = writing.Judged{Neighbour: t.Neighbour(c, other), Verdict: o.Verdict}, other.ID == o.Other
 	}
 	for _, o := range offers {
 		if err := t.Exec(`UPDATE offers SET verdict = ? WHERE claim_id = ? AND other_id = ?`, o.Verdict, id, o.Other); err != nil {
 			return err
 		}
 	}
-	return t.carryOutVerdicts(c, t.Dir.PlanVerdicts(w, c, judged, t.Now))
+	return t.carryOutVerdicts(c, writing.PlanVerdicts(t.Dir, w, c, judged, t.Now))
 }
 
 // unchanged loads a claim about which no person has decided anything since an offer.
@@ -138,7 +139,7 @@ func (resp *response) offeredClaim(c *review.Claim, o review.Offer) (*review.Cla
 	}
 	_, refutedSince, err := t.LastEvent(other.ID, `seq > ? AND entered IN ('rejected', 'revoked')`, o.Seq)
 	state := t.Dir.StateAt(other, t.Now)
-	if err == nil && (refutedSince || other.ID == c.ID || !state.Live() && !state.Refuted() || !t.Dir.Matchable(resp.reader.Person, c, other)) {
+	if err == nil && (refutedSince || other.ID == c.ID || !state.Live() && !state.Refuted() || !writing.Matchable(t.Dir, resp.reader.Person, c, other)) {
 		err = changedSinceOffer(offered, offered.State)
 	}
 	return other, err
@@ -149,27 +150,27 @@ func changedSinceOffer(c *review.Claim, state review.State) error {
 		Try("Leave it out; reviewers see the pair anyway.")
 }
 
-func (t *tx) carryOutVerdicts(c *review.Claim, plan review.VerdictPlan) error {
+func (t *tx) carryOutVerdicts(c *review.Claim, plan writing.VerdictPlan) error {
 	event := review.Event{Kind: review.EventFolded, Actor: c.Author, Session: c.Session}
 	if plan.Into != nil {
 		event.Other = plan.Into.ID
-		if err := t.change(c, c.FoldInto(plan.Into.ID, true), event); err != nil {
+		if err := t.Change(c, c.FoldInto(plan.Into.ID, true), event); err != nil {
 			return err
 		}
-		return t.openAll(plan.Into.ID, plan.Contradictions)
+		return t.OpenAll(plan.Into.ID, plan.Contradictions)
 	}
 	if len(plan.Replaces) > 0 {
 		next := *c
-		next.TakeOver(plan.Replaces)
+		writing.TakeOver(&next, plan.Replaces)
 		event.Kind, event.Other = review.EventReplaced, plan.Replaces[0].ID
-		if err := t.replace(c, &next, event); err != nil {
+		if err := t.Replace(c, &next, event); err != nil {
 			return err
 		}
 		if _, err := t.supersede(&next, plan.Replaces); err != nil {
 			return err
 		}
 	}
-	_, err := t.contest(c, review.Plan{Replaces: plan.Replaces, Contradictions: plan.Contradictions})
+	_, err := t.contest(c, writing.Plan{Replaces: plan.Replaces, Contradictions: plan.Contradictions})
 	return err
 }
 

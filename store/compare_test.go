@@ -94,7 +94,7 @@ func TestAnApprovedClaimTakesCuesOnlyFromAReviewer(t *testing.T) {
 	w.Owner.Decide(first, review.DecisionInput{Action: review.ActionAcceptCues, Other: folded})
 	equal(t, "after", w.Cat.Begin("d", billing).Gets(first, "quokka"), true)
 
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), folded))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), folded))
 	standing(t, w.Claim(first), review.Approved, review.ScopeRepo)
 	equal(t, "erased words", w.Store.Column(t, `SELECT id FROM claims WHERE notes LIKE '%quokka%'
 		UNION ALL SELECT claim_id FROM confirmations WHERE evidence <> ''`), nil)
@@ -114,7 +114,7 @@ func TestWhoeverHadAFoldedClaimHadTheOlderOne(t *testing.T) {
 
 	w.Owner.Do(review.ActionRevoke, first)
 	told(t, c, review.NoticeRetraction)
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), first))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), first))
 	equal(t, "erased with it", w.Claim(written.ID).Erased, true)
 }
 

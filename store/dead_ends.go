@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"hearsay/review"
-	"hearsay/store/internal/db"
+	"hearsay/review/deadend"
 )
 
 // answerable loads a dead end whose answer is the person's to give.
-func (t *tx) answerable(by review.PersonID, id review.DeadEndID) (review.RepeatedError, error) {
+func (t *tx) answerable(by review.PersonID, id deadend.ID) (deadend.RepeatedError, error) {
 	p := t.Dir.Person(by)
 	e, err := t.VisibleDeadEnd(p, id)
 	if err == nil && !t.Dir.Repo(e.Repo).AnsweredBy(p) {
@@ -21,10 +21,10 @@ func (t *tx) answerable(by review.PersonID, id review.DeadEndID) (review.Repeate
 
 // LinkLesson records that a claim is the answer to a dead end, or that it is not.
 // The next session to hit the error is given an attached claim whatever its words.
-func (s *Store) LinkLesson(ctx context.Context, by review.PersonID, id review.DeadEndID, claim review.ClaimID, link review.Link) error {
+func (s *Store) LinkLesson(ctx context.Context, by review.PersonID, id deadend.ID, claim review.ClaimID, link deadend.Link) error {
 	return s.write(ctx, func(t *tx) error {
 		e, err := t.answerable(by, id)
-		if err := review.FirstError(err, review.OneOf("link", link, []review.Link{review.LinkAttached, review.LinkDetached})); err != nil {
+		if err := review.FirstError(err, review.OneOf("link", link, []deadend.Link{deadend.LinkAttached, deadend.LinkDetached})); err != nil {
 			return err
 		}
 		c, err := t.Readable(by, claim)
@@ -35,7 +35,7 @@ func (s *Store) LinkLesson(ctx context.Context, by review.PersonID, id review.De
 			return err
 		}
 		repo := t.Dir.Repo(e.Repo)
-		if link == review.LinkAttached && !t.Dir.Answers(c, repo, t.Now) {
+		if link == deadend.LinkAttached && !deadend.Answers(t.Dir, c, repo, t.Now) {
 			return review.BadField("claim", "Sessions in %s are not given claim %s.", repo.Key, c.ID).Try("Approve it for this repository first, or write the lesson anew.")
 		}
 		err = t.Exec(`INSERT INTO dead_end_claims (dead_end_id, claim_id, link) VALUES (?, ?, ?) ON CONFLICT (dead_end_id, claim_id) DO UPDATE SET link = excluded.link`, id, c.ID, link)
@@ -47,7 +47,7 @@ func (s *Store) LinkLesson(ctx context.Context, by review.PersonID, id review.De
 }
 
 // WriteLesson writes an owner's answer to a dead end, approves it for the repository and attaches it.
-func (s *Store) WriteLesson(ctx context.Context, by review.PersonID, id review.DeadEndID, text, why string) (review.ClaimID, error) {
+func (s *Store) WriteLesson(ctx context.Context, by review.PersonID, id deadend.ID, text, why string) (review.ClaimID, error) {
 	var repo *review.Repo
 	draft := review.Draft{Kind: review.DeadEnd, Words: review.Words{Text: text, Why: why}}
 	err := s.read(ctx, func(t *tx) error {
@@ -82,35 +82,5 @@ func (s *Store) WriteLesson(ctx context.Context, by review.PersonID, id review.D
 	if err != nil {
 		return "", err
 	}
-	return receipt.ID, s.LinkLesson(ctx, by, id, receipt.ID, review.LinkAttached)
-}
-
-// eraseErrors drops the error lines that found an erased claim or that repeat its statement, as is done with queries.
-func (s *Store) eraseErrors(ctx context.Context, left leftovers) error {
-	repeats := review.SecretsOf(left.statements...).In
-	var failures, deadEnds []int64
-	err := s.read(ctx, func(t *tx) error {
-		var id int64
-		var lines string
-		var found bool
-		collect := func(ids *[]int64) func() {
-			return func() {
-				if found || repeats(lines) {
-					*ids = append(*ids, id)
-				}
-			}
-		}
-		return review.FirstError(
-			t.Each(`SELECT id, lines, claim_id IN (?) FROM failures WHERE lines <> ''`, db.Args{left.claims}, collect(&failures), &id, &lines, &found),
-			t.Each(`SELECT id, lines, id IN (SELECT dead_end_id FROM dead_end_claims WHERE claim_id IN (?)) FROM dead_ends WHERE lines <> ''`,
-				db.Args{left.claims}, collect(&deadEnds), &id, &lines, &found),
-		)
-	})
-	if err != nil {
-		return err
-	}
-	return review.FirstError(
-		purge(ctx, s, failures, `UPDATE failures SET lines = '' WHERE id IN (?)`),
-		purge(ctx, s, deadEnds, `UPDATE dead_ends SET lines = '' WHERE id IN (?)`),
-	)
+	return receipt.ID, s.LinkLesson(ctx, by, id, receipt.ID, deadend.LinkAttached)
 }

@@ -106,12 +106,12 @@ func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.Decisio
 	case v.Action == review.ActionReinstate:
 		return "", t.reinstate(p, c, result.Standing, v.KeepCorrection, event)
 	}
-	if err := t.change(c, result.Standing, event); err != nil {
+	if err := t.Change(c, result.Standing, event); err != nil {
 		return "", err
 	}
 	switch v.Action {
 	case review.ActionHold:
-		err = notify.Hold(t.Tx, c)
+		err = notify.Hold(t.Rows(), c)
 	case review.ActionDiscount:
 		err = t.discount(id, v.Confirmation, event.Decision)
 	case review.ActionApprove:
@@ -120,7 +120,7 @@ func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.Decisio
 	}
 	// Vouching for one side of a file's edit sets it against the other.
 	if err == nil && c.Import != 0 && (v.Action == review.ActionApprove || v.Action == review.ActionKeep) {
-		err = t.recheck(id)
+		err = t.Recheck(id)
 	}
 	return "", err
 }
@@ -130,7 +130,7 @@ func (t *tx) applyDecision(p *review.Person, id review.ClaimID, v review.Decisio
 func (t *tx) showConflicts(c *review.Claim) error {
 	for _, d := range c.Disputes {
 		if d.Quiet {
-			if _, err := t.pair(c.ID, d.Rival); err != nil {
+			if _, err := t.Pair(c.ID, d.Rival); err != nil {
 				return err
 			}
 		}
@@ -147,12 +147,12 @@ func (t *tx) addSuccessor(c *review.Claim, result review.DecisionResult, event r
 		return err
 	}
 	if reworded && !next.Reverses(c) {
-		if err := t.carryOver(c, next, event.Decision); err != nil {
+		if err := t.CarryOver(c, next, event.Decision); err != nil {
 			return err
 		}
 	}
 	result.Standing.Successor, event.Other = next.ID, next.ID
-	if err := t.change(c, result.Standing, event); err != nil {
+	if err := t.Change(c, result.Standing, event); err != nil {
 		return err
 	}
 	if reworded {
@@ -160,7 +160,7 @@ func (t *tx) addSuccessor(c *review.Claim, result review.DecisionResult, event r
 			return err
 		}
 	}
-	return t.recheck(next.ID)
+	return t.Recheck(next.ID)
 }
 
 // inheritConflicts pairs a successor with its predecessor's rivals.
@@ -174,7 +174,7 @@ func (t *tx) inheritConflicts(old *review.Claim, successor review.ClaimID) error
 		if len(sides) < 2 || t.Relation(sides[0], sides[1]) == match.Same {
 			continue
 		}
-		if _, err := t.pair(successor, d.Rival); err != nil {
+		if _, err := t.Pair(successor, d.Rival); err != nil {
 			return err
 		}
 	}

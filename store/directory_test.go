@@ -17,9 +17,9 @@ func TestAnUnknownRepositoryWaitsForAnAdmin(t *testing.T) {
 	bob := w.Bob.Begin("b", unknown)
 	equal(t, "while unassigned", bob.Gets(id, "jdk"), false)
 
-	refused(t, second(w.Store.AddRepo(t.Context(), review.As(w.Outsider.ID), unknown, w.Platform, "")), review.Forbidden, "")
+	refused(t, second(w.Store.Repos.Add(t.Context(), review.As(w.Outsider.ID), unknown, w.Platform, "")), review.Forbidden, "")
 	// An admin command is another process, with an index of its own.
-	w.Must(second(storetest.Open(t, w.Options).AddRepo(t.Context(), review.Operator(), unknown, w.Payments, "")))
+	w.Must(second(storetest.Open(t, w.Options).Repos.Add(t.Context(), review.Operator(), unknown, w.Payments, "")))
 	equal(t, "once assigned", bob.Gets(id, "jdk"), true)
 	flagged(t, w.Claim(rival), review.Disputed)
 }
@@ -29,7 +29,7 @@ func TestARenamedRepositoryStaysOne(t *testing.T) {
 	old := w.Ann.Begin("a", "git@example.com:Acme/Billing.git").Write(jdk("17")).ID
 	renamed := w.Bob.Begin("b", "https://example.com/acme/invoicing/")
 	early := renamed.Write(says("Seed the fixtures first")).ID
-	w.Must(w.Store.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, renamed.Repo))
+	w.Must(w.Store.Repos.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, renamed.Repo))
 	equal(t, "the old name's claim", renamed.Gets(old, "jdk"), true)
 	equal(t, "the new name's claim", w.Cat.Begin("c", billing).Gets(early, "fixtures"), true)
 	equal(t, "repositories", len(w.Directory().Repos), 3)
@@ -37,14 +37,14 @@ func TestARenamedRepositoryStaysOne(t *testing.T) {
 
 func TestAMonorepoRoutesByPath(t *testing.T) {
 	w := newWorld(t)
-	w.Must(second(w.Store.AddRepo(t.Context(), review.As(w.Owner.ID), billing, w.Platform, "deploy/**")))
+	w.Must(second(w.Store.Repos.Add(t.Context(), review.As(w.Owner.ID), billing, w.Platform, "deploy/**")))
 	ann := w.Ann.Begin("a", billing)
 	theirs, ours := ann.Write(within("deploy/helm/*.yaml", says("Charts pin their images"))).ID, ann.Write(jdk("17")).ID
 	equal(t, "a part's members are members", w.Outsider.Begin("o", billing).Gets(ours, "jdk"), true)
 	refused(t, second(w.Owner.TryDecide(theirs, review.DecisionInput{Action: review.ActionApprove})), review.Forbidden, "")
 	w.Outsider.Do(review.ActionApprove, theirs)
 
-	w.Must(w.Store.RemovePart(t.Context(), review.As(w.Owner.ID), w.Directory().Keys[billing].ID, "deploy/**"))
+	w.Must(w.Store.Repos.RemovePart(t.Context(), review.As(w.Owner.ID), w.Directory().Keys[billing].ID, "deploy/**"))
 	equal(t, "team", w.Claim(theirs).Team, w.Payments)
 }
 
@@ -52,8 +52,8 @@ func TestOpeningARepositoryLetsOutsidersReadButNotPublish(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(jdk("17")).ID
 	repo, o := w.Directory().Keys[billing].ID, w.Outsider.Begin("o", billing)
-	refused(t, w.Store.OpenRepo(t.Context(), review.As(w.Outsider.ID), repo, true), review.Forbidden, "")
-	w.Must(w.Store.OpenRepo(t.Context(), review.As(w.Owner.ID), repo, true))
+	refused(t, w.Store.Repos.SetOpen(t.Context(), review.As(w.Outsider.ID), repo, true), review.Forbidden, "")
+	w.Must(w.Store.Repos.SetOpen(t.Context(), review.As(w.Owner.ID), repo, true))
 	equal(t, "read", o.Gets(id, "jdk"), true)
 	standing(t, w.Claim(o.Write(jdk("21")).ID), review.Candidate, review.ScopeNone)
 	flagged(t, w.Claim(id))

@@ -176,8 +176,8 @@ func TestEraseRemovesTheWordsAndKeepsTheHistory(t *testing.T) {
 	id := w.Owner.Decide(first, review.DecisionInput{Action: review.ActionReword, Text: word + " moved", Reason: "about " + word}).Next
 	w.Outsider.Begin("o", infra).Recall("is it true that " + word + " moved?")
 
-	refused(t, w.Store.Erase(t.Context(), review.As(w.Owner.ID), id), review.Forbidden, "")
-	w.Must(w.Store.Erase(t.Context(), review.As(w.Admin.ID), id))
+	refused(t, w.Store.Eraser.Erase(t.Context(), review.As(w.Owner.ID), id), review.Forbidden, "")
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.As(w.Admin.ID), id))
 	got := bob.Recall("customer address moved")
 	omits(t, got.Context, word)
 	equal(t, "claims", len(got.Claims), 0)
@@ -200,7 +200,7 @@ func TestEraseReachesWhatDecisionsCopied(t *testing.T) {
 	}))
 	correction := w.Owner.Decide(id, review.DecisionInput{Action: review.ActionRevoke, Reason: "it names " + word, Correction: "Addresses live in the CRM"}).Next
 
-	w.Must(w.Store.Erase(t.Context(), review.As(w.Admin.ID), id))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.As(w.Admin.ID), id))
 	standing(t, w.Claim(correction), review.Approved, review.ScopeRepo)
 	got := w.Cat.Begin("c", billing).Recall("addresses CRM")
 	mentions(t, got.Context, "Addresses live in the CRM")

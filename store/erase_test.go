@@ -36,12 +36,12 @@ func TestNamedWordsAreErasedFromAllText(t *testing.T) {
 	w.Owner.Decide(other, review.DecisionInput{Action: review.ActionApprove, Reason: "checked " + word + " today"})
 	w.Outsider.Begin("o", infra).Ask(store.Recall{Query: word, Paths: []string{word + ".go"}})
 
-	refused(t, w.Store.Erase(t.Context(), review.As(w.Owner.ID), "", word), review.Forbidden, "")
-	refused(t, w.Store.Erase(t.Context(), review.As(w.Admin.ID), leaked, word, "abc"), review.Invalid, "words")
-	refused(t, w.Store.Erase(t.Context(), review.As(w.Admin.ID), "", " "), review.Invalid, "claim")
+	refused(t, w.Store.Eraser.Erase(t.Context(), review.As(w.Owner.ID), "", word), review.Forbidden, "")
+	refused(t, w.Store.Eraser.Erase(t.Context(), review.As(w.Admin.ID), leaked, word, "abc"), review.Invalid, "words")
+	refused(t, w.Store.Eraser.Erase(t.Context(), review.As(w.Admin.ID), "", " "), review.Invalid, "claim")
 	equal(t, "erased by a refused request", w.Claim(leaked).Erased, false)
 	// A word that is also a state and a JSON name must leave those alone.
-	w.Must(w.Store.Erase(t.Context(), review.As(w.Admin.ID), leaked, word+"\r", "", "approved", "evidence"))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.As(w.Admin.ID), leaked, word+"\r", "", "approved", "evidence"))
 
 	standing(t, w.Claim(other), review.Approved, review.ScopeRepo)
 	equal(t, "evidence", w.Claim(other).Evidence[0].Command, "echo [erased]")
@@ -60,7 +60,7 @@ func TestEraseReachesAQueryOfTheValueAndASharedReason(t *testing.T) {
 		w.Owner.Decide(id, review.DecisionInput{Action: review.ActionReject, Reason: "this session leaked " + word})
 	}
 	w.Owner.Decide(ann.Write(says("Refunds need two people")).ID, review.DecisionInput{Action: review.ActionReject, Reason: "one is enough"})
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), leaked))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), leaked))
 	equal(t, "reasons", w.Store.Column(t, `SELECT note FROM events WHERE kind = 'reject' ORDER BY seq`), []string{"", "[erased]", "one is enough"})
 	nothingStoredHolds(t, w, word)
 }
@@ -83,7 +83,7 @@ func TestAnErasedLineStaysErased(t *testing.T) {
 	}
 	ids := send(lines...).Claims
 	equal(t, "the claim of a line in other words", ids[3], written.ID)
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), ids[0], word))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), ids[0], word))
 
 	for range 2 {
 		again := send(lines...)

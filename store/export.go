@@ -62,6 +62,6 @@ func (s *Store) Export(ctx context.Context, e Export) ([]brief.Block, error) {
 		if err != nil || repo == 0 || e.Check {
 			return blocks, err
 		}
-		return blocks, lineage.RecordInFile(t.Tx, repo, written)
+		return blocks, lineage.RecordInFile(t.Rows(), repo, written)
 	})
 }

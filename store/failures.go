@@ -6,8 +6,11 @@ import (
 	"strconv"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/failure"
 	"hearsay/store/internal/claims"
+	"hearsay/store/internal/db"
+	"hearsay/store/internal/failures"
 )
 
 // failureCandidates is how many of the index's best hits are compared with an error.
@@ -60,8 +63,8 @@ func (s *Store) failed(ctx context.Context, r Recall, q recallQuery) (Recalled, 
 		out := Recalled{Answer: Answer{Directory: resp.t.Dir, Context: p.text.String(), Notices: notices}, Claims: p.claims, Failure: &Failed{Explained: lesson != ""}}
 		// An outsider's errors say nothing of the repository, and must not learn what its members saw.
 		if err == nil && parsed.Signature != "" && !resp.session.Unattributed && resp.t.Dir.Repo(resp.reader.Repo).Has(resp.reader.Person) {
-			f := review.Failure{Session: resp.session.ID, Person: resp.session.Person, Repo: resp.reader.Repo, Signature: parsed.Signature, Lesson: lesson}
-			err = resp.t.recordFailure(&f, parsed.Lines, known)
+			f := deadend.Failure{Session: resp.session.ID, Person: resp.session.Person, Repo: resp.reader.Repo, Signature: parsed.Signature, Lesson: lesson}
+			err = failures.Record(resp.t.Rows(), &f, parsed.Lines, known)
 			out.Failure.ID = strconv.FormatInt(int64(f.ID), 10)
 		}
 		return out, err
@@ -69,14 +72,14 @@ func (s *Store) failed(ctx context.Context, r Recall, q recallQuery) (Recalled, 
 }
 
 // withLinks puts the claims that an owner attached to a dead end first, and drops those that one detached.
-func (t *tx) withLinks(e *review.RepeatedError, found []review.ClaimID) ([]review.ClaimID, error) {
+func (t *tx) withLinks(e *deadend.RepeatedError, found []review.ClaimID) ([]review.ClaimID, error) {
 	if e == nil {
 		return found, nil
 	}
 	links, err := t.Links(e.ID)
 	var hits []review.ClaimID
-	for _, id := range slices.Concat(links[review.LinkAttached], found) {
-		if !slices.Contains(hits, id) && !slices.Contains(links[review.LinkDetached], id) {
+	for _, id := range slices.Concat(links[deadend.LinkAttached], found) {
+		if !slices.Contains(hits, id) && !slices.Contains(links[deadend.LinkDetached], id) {
 			hits = append(hits, id)
 		}
 	}
@@ -95,4 +98,22 @@ func (p *picker) lessonAmong(hits []review.ClaimID) (review.ClaimID, error) {
 		}
 	}
 	return "", err
+}
+
+// recordRecoveries notes how long the session's own failures took to get past. Each counts once.
+func (resp *response) recordRecoveries(all []deadend.Recovered) error {
+	t := resp.t
+	for _, r := range all {
+		id, _ := strconv.ParseInt(r.Failure, 10, 64) // Anything else names no failure.
+		var f deadend.Failure
+		found, err := t.One(`SELECT `+failures.Columns+` FROM failures WHERE id = ? AND session_id + 0 = ? AND steps = 0`, db.Args{id, resp.session.ID}, failures.Fields(&f)...)
+		if err == nil && found {
+			f.Steps, f.Seconds = min(max(r.Steps, 1), deadend.MaxRecoverySteps), int(min(max(t.Now.Sub(f.At), 0), deadend.MaxRecoveryTime).Seconds())
+			err = failures.Recover(t.Rows(), &f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

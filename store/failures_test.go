@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/store/storetest"
@@ -64,7 +65,7 @@ func TestADeadEndTakesTwoPeopleAndShowsWhatBothSaw(t *testing.T) {
 	first := fail(ann, refusedLine+"\nerror: cannot open ann-only.cfg with password=swordfish")
 	w.Clock.Advance(3 * time.Minute)
 	for range 2 {
-		ann.Ask(store.Recall{Trigger: review.TriggerTool, Recovered: []review.Recovered{{Failure: first.Failure.ID, Steps: 6}}})
+		ann.Ask(store.Recall{Trigger: review.TriggerTool, Recovered: []deadend.Recovered{{Failure: first.Failure.ID, Steps: 6}}})
 	}
 	fail(w.Ann.Begin("a2", billing), refusedLine)
 	fail(w.Outsider.Begin("o", billing), refusedLine)
@@ -77,7 +78,7 @@ func TestADeadEndTakesTwoPeopleAndShowsWhatBothSaw(t *testing.T) {
 	d := deadEnds(w.Cat)[0]
 	equal(t, "lines", d.Lines, refusedLine)
 	equal(t, "sessions, people and this week", [3]int{d.Sessions, d.People, d.Weeks[readmodel.TrendWeeks-1]}, [3]int{3, 2, 3})
-	equal(t, "recoveries", d.Recoveries, review.ByLesson{Without: review.Recoveries{Count: 1, Steps: 6, Seconds: 180}})
+	equal(t, "recoveries", d.Recoveries, deadend.ByLesson{Without: deadend.Recoveries{Count: 1, Steps: 6, Seconds: 180}})
 	equal(t, "costly", d.CostlyAt.IsZero(), false)
 	equal(t, "another team's view", len(deadEnds(w.Outsider)), 0)
 
@@ -86,11 +87,11 @@ func TestADeadEndTakesTwoPeopleAndShowsWhatBothSaw(t *testing.T) {
 	equal(t, "repeats", observed.Weeks[3].Repeats, 2)
 	equal(t, "observed recoveries", observed.Recoveries, d.Recoveries)
 
-	w.Must(w.Store.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[ledger].ID, billing))
+	w.Must(w.Store.Repos.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[ledger].ID, billing))
 	d = deadEnds(w.Cat)[0]
 	equal(t, "sessions and people after a merge", [2]int{d.Sessions, d.People}, [2]int{4, 3})
 
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), "", "localhost"))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), "", "localhost"))
 	omits(t, deadEnds(w.Cat)[0].Lines, "localhost")
 	w.Clock.Advance(review.Days(31))
 	w.Must(w.Store.DropOldQueries(t.Context()))
@@ -112,15 +113,15 @@ func TestAnOwnerAnswersADeadEnd(t *testing.T) {
 	equal(t, "in the digest", unanswered(), 1)
 
 	unlike := w.Ann.Begin("a", billing).Write(says("Bring compose up before anything else")).ID
-	refused(t, w.Store.LinkLesson(ctx, w.Owner.ID, id, unlike, review.LinkAttached), review.Invalid, "claim")
+	refused(t, w.Store.LinkLesson(ctx, w.Owner.ID, id, unlike, deadend.LinkAttached), review.Invalid, "claim")
 	w.Owner.Approve(unlike, review.ScopeRepo)
-	refused(t, w.Store.LinkLesson(ctx, w.Ann.ID, id, unlike, review.LinkAttached), review.Forbidden, "")
-	w.Must(w.Store.LinkLesson(ctx, w.Owner.ID, id, unlike, review.LinkAttached))
+	refused(t, w.Store.LinkLesson(ctx, w.Ann.ID, id, unlike, deadend.LinkAttached), review.Forbidden, "")
+	w.Must(w.Store.LinkLesson(ctx, w.Owner.ID, id, unlike, deadend.LinkAttached))
 	reworded := w.Owner.Decide(unlike, review.DecisionInput{Action: review.ActionReword, Text: "Bring compose up before all else"}).Next
 	equal(t, "after attaching and rewording", given(fail(w.Cat.Begin("c", billing), refusedLine)), []review.ClaimID{reworded})
 	equal(t, "in the digest once answered", unanswered(), 0)
 
-	w.Must(w.Store.LinkLesson(ctx, w.Owner.ID, id, reworded, review.LinkDetached))
+	w.Must(w.Store.LinkLesson(ctx, w.Owner.ID, id, reworded, deadend.LinkDetached))
 	equal(t, "answered after detaching", deadEnds(w.Owner)[0].Answered(), false)
 	written, err := w.Store.WriteLesson(ctx, w.Owner.ID, id, "Export PGPORT=5544", "")
 	w.Must(err)

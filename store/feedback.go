@@ -94,9 +94,9 @@ func (resp *response) report(c *review.Claim, f Feedback) error {
 	event := review.Event{Kind: review.EventAsked, Actor: resp.reader.Person.ID, Session: resp.session.ID}
 	if t.Dir.Withdraws(resp.reader.Person, c, f.Signal) && !t.Dir.HasLeft(resp.reader.Person, c) {
 		event.Kind, event.Note = review.EventRetracted, f.Note
-		return t.amend(c.ID, event, func(s *review.Standing) { s.End(review.Rejected, "") })
+		return t.Amend(c.ID, event, func(s *review.Standing) { s.End(review.Rejected, "") })
 	}
-	return t.amend(c.ID, event, func(s *review.Standing) { s.Ask(review.Ask{Kind: review.AskKind(f.Signal)}) })
+	return t.Amend(c.ID, event, func(s *review.Standing) { s.Ask(review.Ask{Kind: review.AskKind(f.Signal)}) })
 }
 
 // loadReports loads the latest report on each claim that has an open one. A

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/erasure"
 	"hearsay/review/match"
 	"hearsay/store/internal/db"
 	"hearsay/store/internal/lineage"
@@ -161,7 +162,7 @@ func (s *Store) finishImport(ctx context.Context, p pendingImport) (Imported, er
 	out, kept, hashes := Imported{ID: p.file, Path: p.Path}, map[review.ClaimID]bool{}, []string{}
 	for i, receipt := range receipts {
 		out.count(receipt)
-		kept[receipt.ID], hashes = true, append(hashes, review.LineKeys(p.Drafts[i].Text, p.Drafts[i].Paths)...)
+		kept[receipt.ID], hashes = true, append(hashes, erasure.LineKeys(p.Drafts[i].Text, p.Drafts[i].Paths)...)
 	}
 	gone, err := view(ctx, s, func(t *tx) ([]fileLine, error) {
 		return db.List(t, func(l *fileLine) db.Args { return db.Args{&l.hash, &l.claim} },
@@ -292,7 +293,7 @@ func (f *instructionFile) line(c *review.Claim, premises []review.ClaimID) (Rece
 	err = t.Exec(`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, FALSE)
 		ON CONFLICT (import_id, hash) DO UPDATE SET claim_id = excluded.claim_id, gone = FALSE`, f.id, hash, receipt.ID)
 	if err == nil && f.shared {
-		err = lineage.RecordInFile(t.Tx, c.Repo, []review.ClaimID{receipt.ID})
+		err = lineage.RecordInFile(t.Rows(), c.Repo, []review.ClaimID{receipt.ID})
 	}
 	return receipt, err
 }
@@ -320,7 +321,7 @@ func (f *instructionFile) restore(id review.ClaimID, draft *review.Claim) (Recei
 		}
 	}
 	event := review.Event{Kind: review.EventRestated, Actor: f.reader.Person.ID, Session: f.session.ID}
-	if err := f.t.amend(id, event, func(s *review.Standing) { *s = next }); err != nil {
+	if err := f.t.Amend(id, event, func(s *review.Standing) { *s = next }); err != nil {
 		return Receipt{}, err
 	}
 	return f.known(id)
@@ -341,8 +342,33 @@ func (f *instructionFile) retire(line fileLine, kept map[review.ClaimID]bool) (b
 		return false, err
 	}
 	event := review.Event{Kind: review.EventAsked, Actor: f.reader.Person.ID, Session: f.session.ID}
-	return true, t.amend(c.ID, event, func(s *review.Standing) {
+	return true, t.Amend(c.ID, event, func(s *review.Standing) {
 		s.Ask(review.Ask{Kind: review.AskRetire})
 		s.InFile = review.LineGone
 	})
+}
+
+// lineKey returns the key of a file's line: its hash, unless the line was erased.
+// An erased line that had left the file counts as never gone, so it is not stored anew.
+func (t *tx) lineKey(file review.ImportID, c *review.Claim) (string, error) {
+	keys := erasure.LineKeys(c.Text, c.Paths)
+	stored, err := db.Column[string](t, `SELECT hash FROM import_lines WHERE import_id = ? AND hash IN (?, ?, ?)`, file, keys[0], keys[1], keys[2])
+	if err != nil || len(stored) == 0 || slices.Contains(stored, keys[0]) {
+		return keys[0], err
+	}
+	return stored[0], t.Exec(`UPDATE import_lines SET gone = FALSE WHERE import_id = ? AND hash = ?`, file, stored[0])
+}
+
+// withoutErasedLines returns an import's request as it may be recorded. Should
+// another server finish the import, it takes the erased lines to have left the file.
+func (t *tx) withoutErasedLines(file review.ImportID, im Import, request string) (string, error) {
+	erased, err := db.Column[string](t, `SELECT hash FROM import_lines WHERE import_id = ? AND hash LIKE ?`, file, erasure.LinePrefix+"%")
+	if err != nil || len(erased) == 0 {
+		return request, err
+	}
+	im.Drafts = slices.DeleteFunc(slices.Clone(im.Drafts), func(d review.Draft) bool {
+		return slices.ContainsFunc(erasure.LineKeys(d.Text, d.Paths), func(key string) bool { return slices.Contains(erased, key) })
+	})
+	clean, err := json.Marshal(im)
+	return string(clean), err
 }

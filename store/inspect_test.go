@@ -8,6 +8,7 @@ import (
 
 	"hearsay/migrations"
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/db"
 	"hearsay/store/internal/lineage"
 )
@@ -57,7 +58,7 @@ func (s *Store) graph() *lineage.Cache {
 // RefreshGraph does what a server does every so often, keeping about size deliveries.
 func (s *Store) RefreshGraph(t testing.TB, size int) {
 	t.Helper()
-	inspect(t, s, func(tx *tx) (bool, error) { return true, s.graph().Refresh(tx.Tx, size) })
+	inspect(t, s, func(tx *tx) (bool, error) { return true, s.graph().Refresh(tx.Rows(), size) })
 	if err := s.Reports.RefreshGraph(context.Background(), size); err != nil {
 		t.Fatal(err)
 	}
@@ -67,27 +68,27 @@ func (s *Store) RefreshGraph(t testing.TB, size int) {
 func (s *Store) GraphSize() int { return s.graph().Size() }
 
 // TraceAcross traces a claim in a transaction that began before meanwhile ran.
-func (s *Store) TraceAcross(t testing.TB, id review.ClaimID, meanwhile func()) review.Trace {
+func (s *Store) TraceAcross(t testing.TB, id review.ClaimID, meanwhile func()) exposure.Trace {
 	t.Helper()
-	return inspect(t, s, func(tx *tx) (review.Trace, error) {
+	return inspect(t, s, func(tx *tx) (exposure.Trace, error) {
 		c, err := tx.Claim(id)
 		if err != nil {
-			return review.Trace{}, err
+			return exposure.Trace{}, err
 		}
 		meanwhile()
-		return s.graph().Trace(tx.Tx, c)
+		return s.graph().Trace(tx.Rows(), c)
 	})
 }
 
 // Traces follows a claim as a page does, and again by the database alone.
-func (s *Store) Traces(t testing.TB, id review.ClaimID) (usual, plain review.Trace) {
+func (s *Store) Traces(t testing.TB, id review.ClaimID) (usual, plain exposure.Trace) {
 	t.Helper()
-	return s.TraceAcross(t, id, func() {}), inspect(t, s, func(tx *tx) (review.Trace, error) {
+	return s.TraceAcross(t, id, func() {}), inspect(t, s, func(tx *tx) (exposure.Trace, error) {
 		c, err := tx.Claim(id)
 		if err != nil {
-			return review.Trace{}, err
+			return exposure.Trace{}, err
 		}
-		return lineage.Trace(tx.Tx, c, 0)
+		return lineage.Trace(tx.Rows(), c, 0)
 	})
 }
 

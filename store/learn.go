@@ -6,6 +6,8 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/failure"
+	"hearsay/review/partition"
+	"hearsay/review/writing"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -41,21 +43,21 @@ func (t *tx) share(p *review.Person, c *review.Claim, standing review.Standing, 
 	if err != nil {
 		return err
 	}
-	plan := t.Dir.PlanShare(p, &shared, near, t.Now)
+	plan := writing.PlanShare(t.Dir, p, &shared, near, t.Now)
 	if plan.Same != nil {
 		event.Other = plan.Same.ID
-		return t.change(c, shared.FoldInto(plan.Same.ID, true), event)
+		return t.Change(c, shared.FoldInto(plan.Same.ID, true), event)
 	}
 	if err := t.place(&shared, plan); err != nil {
 		return err
 	}
-	if err := t.change(c, shared.Standing, event); err != nil {
+	if err := t.Change(c, shared.Standing, event); err != nil {
 		return err
 	}
-	if err := t.openAll(c.ID, plan.Contradictions); err != nil {
+	if err := t.OpenAll(c.ID, plan.Contradictions); err != nil {
 		return err
 	}
-	return t.keepOutOfRefutations(c.ID)
+	return t.KeepOutOfRefutations(c.ID)
 }
 
 // Answered says of each episode whether the caller's sessions are given a claim
@@ -71,7 +73,7 @@ func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episo
 		return nil, err
 	}
 	return view(ctx, s, func(t *tx) ([]bool, error) {
-		repo, err := knownRepo(t.Tx.Tx, t.Dir, call)
+		repo, err := knownRepo(t.Rows().Tx, t.Dir, call)
 		reader, answered := review.Reader{Person: t.Dir.Person(call.Caller.Person), Repo: repo}, make([]bool, len(episodes))
 		for i := 0; err == nil && i < len(episodes); i++ {
 			var about []*review.Claim
@@ -86,7 +88,7 @@ func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episo
 func (t *tx) claimsAbout(reader review.Reader, e review.Episode) (about []*review.Claim, err error) {
 	if e.Remark == "" {
 		lines := failure.Lines(review.CleanQuery(e.Error))
-		about, _, err = t.Lessons(review.CleanQuery(e.Command), lines, t.Dir.PartitionsOf(reader.Person, reader.Repo, review.ClassLive), failureCandidates)
+		about, _, err = t.Lessons(review.CleanQuery(e.Command), lines, partition.Of(t.Dir, reader.Person, reader.Repo, partition.Live), failureCandidates)
 		if err != nil {
 			return nil, err
 		}

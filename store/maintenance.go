@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"hearsay/review"
@@ -13,8 +12,6 @@ import (
 const (
 	keepAttempts = 7 * 24 * time.Hour
 	keepMails    = 90 * 24 * time.Hour
-	// rowsPerPurge bounds one statement of a purge.
-	rowsPerPurge = 100
 )
 
 // ExpireClaims records each expiry that is due, with its consequences.
@@ -99,7 +96,7 @@ func (s *Store) dropOldText(ctx context.Context, find, blank string) error {
 	if err != nil {
 		return err
 	}
-	return purge(ctx, s, old, blank)
+	return claims.Purge(ctx, s.data, old, blank)
 }
 
 // DropOldRecords forgets the outcomes that no retry will ask for, and old mail and chat messages.
@@ -117,20 +114,13 @@ func (s *Store) DropOldRecords(ctx context.Context) error {
 		return err
 	})
 	if err == nil {
-		err = purge(ctx, s, sessions, `DELETE FROM idempotency WHERE session_id IN (?) AND at <= ?`, attemptsBefore)
+		err = claims.Purge(ctx, s.data, sessions, `DELETE FROM idempotency WHERE session_id IN (?) AND at <= ?`, attemptsBefore)
 	}
 	if err == nil {
-		err = purge(ctx, s, messages, `DELETE FROM chat_messages WHERE seq IN (?)`)
+		err = claims.Purge(ctx, s.data, messages, `DELETE FROM chat_messages WHERE seq IN (?)`)
 	}
 	if err != nil {
 		return err
 	}
-	return purge(ctx, s, mails, `DELETE FROM mails WHERE seq IN (?) AND state <> 'queued'`)
-}
-
-// purge runs a statement, whose first argument is a list of keys, over all of the keys.
-func purge[K any](ctx context.Context, s *Store, keys []K, query string, values ...any) error {
-	return db.InBatches(ctx, s.write, slices.Collect(slices.Chunk(keys, rowsPerPurge)), func(t *tx, chunk []K) error {
-		return t.Exec(query, append(db.Args{chunk}, values...)...)
-	})
+	return claims.Purge(ctx, s.data, mails, `DELETE FROM mails WHERE seq IN (?) AND state <> 'queued'`)
 }

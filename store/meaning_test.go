@@ -136,7 +136,7 @@ func TestAReplicaTakesTheVectorsThatAnotherServerMade(t *testing.T) {
 	equal(t, "claims read by the second server", mine.read.Load(), 0)
 	equal(t, "found there", w.Bob.Begin("b", billing).Gets(id, alike(guardClauses)), true)
 
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), id))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), id))
 	w.Store = replica
 	equal(t, "found on the replica once erased", w.Bob.Begin("c", billing).Gets(id, alike(guardClauses)), false)
 	equal(t, "rows", storedVectors(w), 0)
@@ -148,7 +148,7 @@ func TestErasingAWordReplacesTheVectorsThatHeldIt(t *testing.T) {
 	runModel(t, w.Store, &lengthModel{id: "a"})
 	id := w.Ann.Begin("a", billing).Write(says(text)).ID
 	awaitVectors(t, w.Store)
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), "", "opensesame-4711-and-more"))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), "", "opensesame-4711-and-more"))
 	awaitVectors(t, w.Store)
 	equal(t, "found by its old vector", w.Bob.Begin("b", billing).Gets(id, alike(text)), false)
 	equal(t, "found by its new one", w.Bob.Begin("c", billing).Gets(id, alike(w.Claim(id).Text)), true)
@@ -160,7 +160,7 @@ func TestAClaimErasedWhileTheModelReadsItLeavesNoVector(t *testing.T) {
 	erased := make(chan error, 1)
 	runModel(t, w.Store, &lengthModel{id: "a", before: func(ctx context.Context, text string) {
 		if text == guardClauses {
-			erased <- w.Store.Erase(ctx, review.Operator(), id)
+			erased <- w.Store.Eraser.Erase(ctx, review.Operator(), id)
 		}
 	}})
 	w.Must(<-erased)

@@ -13,10 +13,10 @@ import (
 func TestTeamClaimsStayWithTheirTeamWhenARepositoryChangesHands(t *testing.T) {
 	for name, handOver := range map[string]func(*storetest.World) error{
 		"moved": func(w *storetest.World) error {
-			return second(w.Store.AddRepo(w.T.Context(), review.Operator(), billing, w.Platform, ""))
+			return second(w.Store.Repos.Add(w.T.Context(), review.Operator(), billing, w.Platform, ""))
 		},
 		"merged": func(w *storetest.World) error {
-			return w.Store.AddAlias(w.T.Context(), review.Operator(), w.Directory().Keys[infra].ID, billing)
+			return w.Store.Repos.AddAlias(w.T.Context(), review.Operator(), w.Directory().Keys[infra].ID, billing)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -24,7 +24,7 @@ func TestTeamClaimsStayWithTheirTeamWhenARepositoryChangesHands(t *testing.T) {
 			ann := w.Ann.Begin("a", billing)
 			rule, local := ann.Write(says("Deploys freeze on Fridays")).ID, ann.Write(jdk("17")).ID
 			w.Owner.Approve(rule, review.ScopeTeam)
-			move, err := w.Store.PreviewMove(t.Context(), review.Operator(), billing, w.Platform)
+			move, err := w.Store.Repos.PreviewMove(t.Context(), review.Operator(), billing, w.Platform)
 			w.Must(err)
 			equal(t, "moving, staying, gaining, losing", [4]int{move.Moving, move.Staying, move.Gaining, move.Losing}, [4]int{1, 1, 1, 4})
 
@@ -43,7 +43,7 @@ func TestGivingAwayAPartOfARepositoryKeepsTeamClaimsInTheirTeam(t *testing.T) {
 	w := newWorld(t)
 	id := w.Ann.Begin("a", billing).Write(within("deploy/**", says("Deploys freeze on Fridays"))).ID
 	w.Owner.Approve(id, review.ScopeTeam)
-	w.Must(second(w.Store.AddRepo(t.Context(), review.Operator(), billing, w.Platform, "deploy/**, charts/**")))
+	w.Must(second(w.Store.Repos.Add(t.Context(), review.Operator(), billing, w.Platform, "deploy/**, charts/**")))
 	equal(t, "parts", len(w.Directory().Keys[billing].Parts), 2)
 	equal(t, "given in the other team's repository", w.Outsider.Begin("o", infra).Gets(id, "deploys freeze"), false)
 	equal(t, "given in its own team's", w.Bob.Begin("b", ledger).Gets(id, "deploys freeze"), true)

@@ -160,7 +160,7 @@ func (resp *response) answer(text string) (Answer, error) {
 
 // toldOfEnd reports whether the session knows that a claim no longer stands.
 func (resp *response) toldOfEnd(id review.ClaimID) (bool, error) {
-	told, err := resp.t.toldOfEnd(id, resp.session.ID)
+	told, err := resp.t.ToldOfEnd(id, resp.session.ID)
 	return len(told) > 0, err
 }
 
@@ -171,7 +171,7 @@ func (resp *response) markTold(id review.ClaimID, kind review.NoticeKind) error 
 	if err != nil || told || resp.session.Blind {
 		return err
 	}
-	return resp.t.addNotices([]review.SessionID{resp.session.ID}, id, kind, false)
+	return resp.t.AddNotices([]review.SessionID{resp.session.ID}, id, kind, false)
 }
 
 // untoldRetractions lists the refuted claims that the session still believes.

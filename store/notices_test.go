@@ -321,6 +321,6 @@ func TestAMergeKeepsTheEarlierFilingOfAClaim(t *testing.T) {
 	id := file(w.Ann.Begin("first", ledger))
 	w.Bob.Begin("reader", ledger)
 	equal(t, "the claim in the second file", file(w.Ann.Begin("second", billing)), id)
-	w.Must(w.Store.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, ledger))
+	w.Must(w.Store.Repos.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, ledger))
 	equal(t, "the reader's hops", hopsOf(t, w, id)["reader"], 1)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/writing"
 	"hearsay/store/internal/db"
 )
 
@@ -60,7 +61,7 @@ func (resp *response) declaredPremises(c *review.Claim) ([]*review.Claim, error)
 		case at < 0 || !resp.t.Dir.MayName(resp.reader, premises[at], resp.history[id]):
 			return nil, review.BadField(field, "%s names %q, which is no claim that this session may see.", field, review.Clip(string(id), 40)).
 				Try("Use the id of a claim that it was given.")
-		case field == "supersedes" && !resp.t.Dir.Matchable(resp.reader.Person, c, premises[at]):
+		case field == "supersedes" && !writing.Matchable(resp.t.Dir, resp.reader.Person, c, premises[at]):
 			return nil, review.BadField(field, "This claim cannot replace %s, which has another audience.", id).
 				Try("Write in that claim's repository, and keep a private claim's successor private.")
 		}

@@ -97,11 +97,11 @@ func (h *history) reorganise(t *rapid.T) {
 	ctx, by := h.T.Context(), review.Operator()
 	switch pick(t, "change", "move", "move", "membership", "membership", "alias") {
 	case "move":
-		h.Must(second(h.Store.AddRepo(ctx, by, ledger, pick(t, "team", h.Payments, h.Platform), "")))
+		h.Must(second(h.Store.Repos.Add(ctx, by, ledger, pick(t, "team", h.Payments, h.Platform), "")))
 	case "membership":
 		h.Must(h.Store.Accounts.SetRole(ctx, by, h.Payments, pick(t, "person", h.Ann, h.Cat).ID, pick(t, "role", "", review.RoleMember)))
 	case "alias":
-		h.Must(h.Store.AddAlias(ctx, by, h.Directory().Keys[billing].ID, ledger))
+		h.Must(h.Store.Repos.AddAlias(ctx, by, h.Directory().Keys[billing].ID, ledger))
 		h.aliases[ledger] = billing
 	}
 }

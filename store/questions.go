@@ -27,7 +27,7 @@ func (s *Store) Questions(ctx context.Context, call Call) ([]review.Question, er
 		if err != nil {
 			return nil, err
 		}
-		done, err := resp.t.answered(resp.session.ID, resp.t.Seq)
+		done, err := resp.t.Answered(resp.session.ID, resp.t.Seq)
 		if err != nil {
 			return nil, err
 		}
@@ -72,37 +72,4 @@ func (resp *response) askable() ([]*review.Claim, error) {
 	return slices.DeleteFunc(candidates, func(c *review.Claim) bool {
 		return !t.Dir.OpenQuestion(resp.reader, c, slices.Contains(filed, c.ID), own[c.ID], t.Now)
 	}), err
-}
-
-// answered lists the questions that the witness has written an answer to.
-func (t *tx) answered(session review.SessionID, before review.Seq) (map[review.Question]bool, error) {
-	witness, err := t.blindRelatives(session)
-	if err != nil {
-		return nil, err
-	}
-	answered := map[review.Question]bool{}
-	var q review.Question
-	err = t.Each(`SELECT subject_key, property_key FROM claims WHERE session_id IN (?) AND seq < ?
-		UNION SELECT subject_key, property_key FROM claims WHERE id IN (SELECT claim_id FROM confirmations WHERE session_id IN (?) AND seq < ?)`,
-		db.Args{witness, before, witness, before}, func() {
-			if q.Subject != "" && q.Property != "" {
-				answered[q] = true
-			}
-		}, &q.Subject, &q.Property)
-	return answered, err
-}
-
-// blindRelatives lists a blind session with its blind parents and children, and
-// theirs. They are one witness, since outcomes pass between them.
-func (t *tx) blindRelatives(session review.SessionID) ([]review.SessionID, error) {
-	related := []review.SessionID{session}
-	for next := related; len(next) > 0; related = append(related, next...) {
-		found, err := db.Column[review.SessionID](t, `SELECT id FROM sessions WHERE blind AND id IN
-			(SELECT parent_id FROM heirs WHERE session_id IN (?) UNION SELECT session_id FROM heirs WHERE parent_id IN (?))`, next, next)
-		if err != nil {
-			return nil, err
-		}
-		next = slices.DeleteFunc(found, func(id review.SessionID) bool { return slices.Contains(related, id) })
-	}
-	return related, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
+	"hearsay/review/partition"
 	"hearsay/review/search"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
@@ -31,7 +33,7 @@ type Recall struct {
 	Query string
 	// Command is the one that failed, and Recovered the earlier failures that are over.
 	Command   string
-	Recovered []review.Recovered
+	Recovered []deadend.Recovered
 	Trigger   review.Trigger
 	Paths     []string
 	Topics    []string
@@ -158,21 +160,21 @@ func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
 	p := dir.Person(r.Caller.Person)
 	q := search.Query{
 		Text: r.Query, Paths: r.Paths, Limit: r.Limit + spareHits, Push: r.Trigger != review.TriggerPull,
-		Partitions: dir.PartitionsOf(p, repo, review.ClassLive, review.ClassRefuted),
+		Partitions: partition.Of(dir, p, repo, partition.Live, partition.Refuted),
 	}
 	if r.Trigger == review.TriggerStart {
-		q = search.Query{Partitions: dir.PartitionsOf(p, repo, review.ClassLive), Require: [][]string{{review.PinnedTag}}}
+		q = search.Query{Partitions: partition.Of(dir, p, repo, partition.Live), Require: [][]string{{partition.PinnedTag}}}
 	}
 	if r.Trigger.AfterSuccess(r.Paths) {
 		q.Partitions = nil
 	}
 	var topics, authors []string
 	for _, topic := range r.Topics {
-		topics = append(topics, review.TopicTag(topic))
+		topics = append(topics, partition.TopicTag(topic))
 	}
 	for _, author := range r.Authors {
-		if authors = append(authors, review.AgentTag(author)); dir.Emails[strings.ToLower(author)] != nil {
-			authors = append(authors, review.AuthorTag(dir.Emails[strings.ToLower(author)].ID))
+		if authors = append(authors, partition.AgentTag(author)); dir.Emails[strings.ToLower(author)] != nil {
+			authors = append(authors, partition.AuthorTag(dir.Emails[strings.ToLower(author)].ID))
 		}
 	}
 	for _, tags := range [][]string{topics, authors} {
@@ -180,5 +182,5 @@ func (s *Store) query(ctx context.Context, r Recall) (recallQuery, error) {
 			q.Require = append(q.Require, tags)
 		}
 	}
-	return recallQuery{q, dir.PartitionsOf(p, repo, review.ClassPathRules), dir.PartitionsOf(p, repo, review.ClassGuards)}, nil
+	return recallQuery{q, partition.Of(dir, p, repo, partition.ClassPathRules), partition.Of(dir, p, repo, partition.ClassGuards)}, nil
 }

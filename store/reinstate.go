@@ -1,6 +1,9 @@
 package store
 
-import "hearsay/review"
+import (
+	"hearsay/review"
+	"hearsay/store/internal/changes"
+)
 
 // reinstate brings a claim back, and in the same decision puts it in the place
 // of its correction. A correction that stays is paired with it as a conflict.
@@ -10,9 +13,9 @@ func (t *tx) reinstate(p *review.Person, c *review.Claim, next review.Standing, 
 		return err
 	}
 	if keep || correction == nil || t.Dir.Entitled(p, correction, review.ActionRevoke) != nil {
-		return t.change(c, next, event)
+		return t.Change(c, next, event)
 	}
 	withdrawn := correction.Standing
 	withdrawn.End(review.Superseded, c.ID)
-	return t.changeTogether(event, move{correction, withdrawn, c.ID}, move{c, next, correction.ID})
+	return t.ChangeTogether(event, changes.Move{Claim: correction, Next: withdrawn, Other: c.ID}, changes.Move{Claim: c, Next: next, Other: correction.ID})
 }

@@ -2,9 +2,11 @@ package store
 
 import (
 	"cmp"
+	"context"
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/review/writing"
 )
 
 // relate carries out a reviewer's decision about two claims.
@@ -22,12 +24,12 @@ func (t *tx) relate(p *review.Person, id review.ClaimID, v review.DecisionInput,
 	}
 	next, err := t.Dir.Relate(v.Action, c, other, t.Now)
 	if err == nil {
-		err = t.change(c, next, event)
+		err = t.Change(c, next, event)
 	}
 	if err != nil || v.Action != review.ActionPair {
 		return err
 	}
-	x, err := t.openConflict(id, review.NewContradiction(c, review.Neighbour{Claim: other, Relation: match.Definite}))
+	x, err := t.OpenConflict(id, writing.NewContradiction(c, writing.Neighbour{Claim: other, Relation: match.Definite}))
 	if err == nil && x == nil {
 		err = review.BadField("other", "A reviewer has said that both of these claims hold, or their writer has too many conflicts open.").
 			Try("Revoke the one that is wrong instead.")
@@ -35,15 +37,15 @@ func (t *tx) relate(p *review.Person, id review.ClaimID, v review.DecisionInput,
 	if err != nil {
 		return err
 	}
-	return t.pairSubjects(c, other)
+	return t.PairSubjects(c, other)
 }
 
 // unpair takes back the conflict that a reviewer opened, unless it was open before.
 func (t *tx) unpair(paired review.Event) error {
-	if err := t.unpairSubjects(paired.Claim, paired.Other); err != nil || paired.Before.DisputesWith(paired.Other) {
+	if err := t.UnpairSubjects(paired.Claim, paired.Other); err != nil || paired.Before.DisputesWith(paired.Other) {
 		return err
 	}
-	if err := t.closeConflicts(paired.Claim, func(rival *review.Claim) bool { return rival.ID == paired.Other }); err != nil {
+	if err := t.CloseConflicts(paired.Claim, func(rival *review.Claim) bool { return rival.ID == paired.Other }); err != nil {
 		return err
 	}
 	both := []review.ClaimID{paired.Claim, paired.Other}
@@ -68,9 +70,28 @@ func (t *tx) revokeParaphrases(p *review.Person, v review.DecisionInput, correct
 			return err
 		}
 		result.Standing.Successor = cmp.Or(correction, result.Standing.Successor)
-		if err := t.change(c, result.Standing, event); err != nil {
+		if err := t.Change(c, result.Standing, event); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// SeparateSubject stops counting a subject as one with any other in a team.
+// The merges and conflicts that came of it stay.
+func (s *Store) SeparateSubject(ctx context.Context, by review.PersonID, team review.TeamID, subject string) error {
+	return s.write(ctx, func(t *tx) error {
+		if err := t.Dir.NeedOwner(review.As(by), team); err != nil {
+			return err
+		}
+		for _, pair := range t.Dir.SubjectPairs[match.Key(subject)] {
+			if pair.Team != team {
+				continue
+			}
+			if err := t.UnpairSubjects(pair.Claim, pair.Other); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -33,7 +33,7 @@ func TestClaimsUnderAnOldKeyStayReachable(t *testing.T) {
 	} {
 		for _, key := range []string{c.old, c.split} {
 			if key != "" {
-				_, err := w.Store.AddRepo(t.Context(), review.Operator(), key, w.Payments, "")
+				_, err := w.Store.Repos.Add(t.Context(), review.Operator(), key, w.Payments, "")
 				w.Must(err)
 			}
 		}
@@ -57,7 +57,7 @@ func TestAnUpgradeHandsNoClaimToAnotherTeam(t *testing.T) {
 	w := newWorld(t)
 	const old, current = "git.example.com/scm/pay/cards", "git.example.com/pay/cards"
 	w.AddTeam("others", current)
-	_, err := w.Store.AddRepo(t.Context(), review.Operator(), old, w.Payments, "")
+	_, err := w.Store.Repos.Add(t.Context(), review.Operator(), old, w.Payments, "")
 	w.Must(err)
 	id := w.Ann.Begin("a", old).Write(says("The build needs a warm cache")).ID
 	upgraded(t, w)

@@ -7,6 +7,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/brief"
+	"hearsay/review/checkrun"
 	"hearsay/store/account"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
@@ -54,7 +55,7 @@ func (t *tx) repoOf(call Call) (review.RepoID, error) {
 	if call.Repo == "" {
 		return 0, nil
 	}
-	return t.repoFor(call.Repo, call.Caller.Person)
+	return t.RepoFor(call.Repo, call.Caller.Person)
 }
 
 // Answer is what every response to a token holds. By the time that a caller
@@ -98,7 +99,7 @@ type response struct {
 	history   map[review.ClaimID]*review.History
 	shown     []delivery
 	withheld  []db.Args
-	checkRuns map[review.ClaimID]*review.CheckRun
+	checkRuns map[review.ClaimID]*checkrun.Run
 	reports   map[review.ClaimID]review.Report
 	// printed holds the live claims that the response's text already has.
 	printed []review.ClaimID

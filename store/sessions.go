@@ -139,7 +139,7 @@ func (t *tx) inherit(s, parent *review.Session) error {
 		return err
 	}
 	for _, n := range untold {
-		if err := t.notify([]review.SessionID{s.ID}, n.claim, n.kind); err != nil {
+		if err := t.Notify([]review.SessionID{s.ID}, n.claim, n.kind); err != nil {
 			return err
 		}
 	}

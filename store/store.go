@@ -12,10 +12,13 @@ import (
 	"hearsay/review"
 	"hearsay/store/account"
 	"hearsay/store/backup"
+	"hearsay/store/erase"
+	"hearsay/store/internal/changes"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 	"hearsay/store/notify"
 	"hearsay/store/report"
+	"hearsay/store/repos"
 )
 
 // Options says where a store lives.
@@ -30,6 +33,8 @@ type Store struct {
 	Reports  *report.Service
 	Outbox   *notify.Service
 	Backups  *backup.Service
+	Eraser   *erase.Service
+	Repos    *repos.Service
 	data     *claims.DB
 }
 
@@ -39,8 +44,9 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Accounts: account.New(data), Reports: report.New(data), Outbox: notify.New(data), Backups: backup.New(data.DB), data: data}
-	if err := s.upgradeRepoKeys(ctx); err != nil {
+	s := &Store{Accounts: account.New(data), Reports: report.New(data), Outbox: notify.New(data), Backups: backup.New(data.DB),
+		Eraser: erase.New(data), Repos: repos.New(data), data: data}
+	if err := s.Repos.UpgradeKeys(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -86,23 +92,19 @@ func (s *Store) Claim(ctx context.Context, viewer review.PersonID, id review.Cla
 }
 
 // tx is a transaction as one use case has it.
-type tx struct {
-	*claims.Tx
-	// owed lists the changes whose effects are being worked off.
-	owed []transition
-}
+type tx struct{ *changes.Tx }
 
 func (s *Store) read(ctx context.Context, fn func(*tx) error) error {
-	return s.data.Read(ctx, func(t *claims.Tx) error { return fn(&tx{Tx: t}) })
+	return s.data.Read(ctx, func(t *claims.Tx) error { return fn(&tx{changes.In(t)}) })
 }
 
 // write may run fn more than once, so fn must only assign its results.
 func (s *Store) write(ctx context.Context, fn func(*tx) error) error {
-	return s.data.Write(ctx, func(t *claims.Tx) error { return fn(&tx{Tx: t}) })
+	return s.data.Write(ctx, func(t *claims.Tx) error { return fn(&tx{changes.In(t)}) })
 }
 
 func (s *Store) writeRecall(ctx context.Context, fn func(*tx) error) error {
-	return s.data.WriteRecall(ctx, func(t *claims.Tx) error { return fn(&tx{Tx: t}) })
+	return s.data.WriteRecall(ctx, func(t *claims.Tx) error { return fn(&tx{changes.In(t)}) })
 }
 
 func view[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, error) {

@@ -55,7 +55,7 @@ func TestAnAliasCarriesARevocationToItsTwin(t *testing.T) {
 			w := newWorld(t)
 			ids := map[string]review.ClaimID{billing: w.Ann.Begin("a", billing).Write(jdk("21")).ID, ledger: w.Bob.Begin("b", ledger).Write(jdk("21")).ID}
 			w.Owner.Do(review.ActionRevoke, ids[revokedIn])
-			w.Must(w.Store.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, ledger))
+			w.Must(w.Store.Repos.AddAlias(t.Context(), review.Operator(), w.Directory().Keys[billing].ID, ledger))
 			equal(t, "states", statesOf(w, ids[billing], ids[ledger]), []review.State{review.Revoked, review.Revoked})
 			got := w.Cat.Begin("c", billing).Recall("jdk")
 			equal(t, "given", len(got.Claims), 0)

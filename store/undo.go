@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/store/internal/changes"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -76,7 +77,7 @@ func (t *tx) undo(p *review.Person, c *review.Claim, event review.Event) error {
 // reverse takes back the events of one decision on c, given newest first.
 func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event) (err error) {
 	decision := events[0].Decision
-	var moves []move
+	var moves []changes.Move
 	for _, e := range events {
 		party, err := t.Claim(e.Claim)
 		if err != nil {
@@ -88,29 +89,29 @@ func (t *tx) reverse(c *review.Claim, events []review.Event, event review.Event)
 		} else {
 			next = review.Reversed(&party.Standing, e.Before, e.After)
 		}
-		moves = append(moves, move{party, next, e.Other})
+		moves = append(moves, changes.Move{Claim: party, Next: next, Other: e.Other})
 	}
 	// The conflict that a resolution closed is the one to reopen.
 	if err := t.Exec(`UPDATE conflicts SET resolution = 'lapsed' WHERE (a = ? OR b = ?) AND decision = ?`, c.ID, c.ID, decision); err != nil {
 		return err
 	}
-	if err := t.changeTogether(event, moves...); err != nil {
+	if err := t.ChangeTogether(event, moves...); err != nil {
 		return err
 	}
 
 	switch e := events[0]; e.Kind {
 	case review.EventResolved:
-		_, err = t.pair(e.Claim, e.Other)
+		_, err = t.Pair(e.Claim, e.Other)
 	case review.EventKind(review.ActionDiscount):
 		if err = t.Exec(`UPDATE confirmations SET discounted_by = 0 WHERE claim_id = ? AND discounted_by = ?`, e.Claim, decision); err == nil {
-			err = t.recount(e.Claim, review.Event{Kind: review.EventRecounted})
+			err = t.Recount(e.Claim, review.Event{Kind: review.EventRecounted})
 		}
 	case review.EventKind(review.ActionPair):
 		err = t.unpair(e)
 	case review.EventKind(review.ActionMerge):
 		// Schema 1 stored a merge without a fold, and marked what it carried with the decision.
 		if err = t.Exec(`DELETE FROM confirmations WHERE claim_id = ? AND carried_by = ?`, e.Other, decision); err == nil {
-			err = t.recount(e.Other, review.Event{Kind: review.EventRecounted})
+			err = t.Recount(e.Other, review.Event{Kind: review.EventRecounted})
 		}
 	default:
 	}

@@ -6,7 +6,9 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/brief"
+	"hearsay/review/writing"
 	"hearsay/store/account"
+	"hearsay/store/internal/changes"
 	"hearsay/store/internal/db"
 )
 
@@ -93,7 +95,7 @@ func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, 
 		if err != nil {
 			return Receipt{}, err
 		}
-		writer := review.Writer{Person: t.Dir.Person(by)}
+		writer := writing.Writer{Person: t.Dir.Person(by)}
 		c, err := t.Dir.NewClaim(&draft, writer.Person, repo, t.Now)
 		if err != nil {
 			return Receipt{}, err
@@ -102,11 +104,11 @@ func (s *Store) WriteAs(ctx context.Context, by review.PersonID, remote string, 
 		if err != nil {
 			return Receipt{}, err
 		}
-		plan := t.Dir.PlanWrite(writer, c, near, t.Now)
+		plan := writing.PlanWrite(t.Dir, writer, c, near, t.Now)
 		if plan.Same == nil {
 			return t.add(c, plan, nil)
 		}
-		return t.restate(plan.Same.ID, c, confirmed{})
+		return t.restate(plan.Same.ID, c, changes.Confirmed{})
 	})
 }
 
@@ -156,31 +158,31 @@ func (resp *response) write(draft *review.Draft, found proposal, compare bool) (
 	return receipt, nil, err
 }
 
-func (resp *response) writer() review.Writer {
+func (resp *response) writer() writing.Writer {
 	// What is retold from past work may be older than what it contradicts.
 	unattributed := resp.session.Unattributed || resp.session.PrivateOnly
-	return review.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: unattributed, Given: map[review.ClaimID]bool{}}
+	return writing.Writer{Person: resp.reader.Person, Session: resp.session.ID, Unattributed: unattributed, Given: map[review.ClaimID]bool{}}
 }
 
-func (resp *response) plan(c *review.Claim, found proposal) (review.Plan, error) {
+func (resp *response) plan(c *review.Claim, found proposal) (writing.Plan, error) {
 	near, err := resp.t.latestNeighbours(resp.reader.Person, c, found)
 	if err != nil {
-		return review.Plan{}, err
+		return writing.Plan{}, err
 	}
 	w := resp.writer()
 	for _, n := range near {
 		if n.State == review.Candidate && (n.Differs() || n.ID == c.Supersedes) && (n.Author == w.Person.ID || n.Kind == review.Status) {
 			if err := resp.loadHistory(n.Claim); err != nil {
-				return review.Plan{}, err
+				return writing.Plan{}, err
 			}
 			w.Given[n.ID] = resp.history[n.ID].Given
 		}
 	}
-	return resp.t.Dir.PlanWrite(w, c, near, resp.t.Now), nil
+	return writing.PlanWrite(resp.t.Dir, w, c, near, resp.t.Now), nil
 }
 
 // latestNeighbours puts each neighbour's latest wording in its place, unless that says otherwise.
-func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found proposal) ([]review.Neighbour, error) {
+func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found proposal) ([]writing.Neighbour, error) {
 	near, err := t.currentNeighbours(author, c, found)
 	if err != nil {
 		return nil, err
@@ -190,7 +192,7 @@ func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found prop
 		switch {
 		case err != nil:
 			return nil, err
-		case n.Folded() && n.ID == c.Supersedes && t.Dir.Matchable(author, c, latest):
+		case n.Folded() && n.ID == c.Supersedes && writing.Matchable(t.Dir, author, c, latest):
 			near[i], c.Supersedes = t.Neighbour(c, latest), latest.ID
 		case n.Fold.ByWriter && n.Author != author.ID && !latest.State.Refuted():
 			// One agent's verdict must not turn another's claim into a confirmation of something else.
@@ -202,9 +204,9 @@ func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found prop
 }
 
 // add stores a new claim, replacing and pairing what the plan says.
-func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (Receipt, error) {
+func (t *tx) add(c *review.Claim, plan writing.Plan, premises []review.ClaimID) (Receipt, error) {
 	for _, old := range plan.Replaces {
-		c.Inherit(old)
+		writing.Inherit(c, old)
 	}
 	if err := t.place(c, plan); err != nil {
 		return Receipt{}, err
@@ -237,19 +239,19 @@ func (t *tx) add(c *review.Claim, plan review.Plan, premises []review.ClaimID) (
 }
 
 // place marks a claim that is about to be saved with what the plan found like it.
-func (t *tx) place(c *review.Claim, plan review.Plan) error {
+func (t *tx) place(c *review.Claim, plan writing.Plan) error {
 	if plan.Twin != nil {
 		c.Ask(review.Ask{Kind: review.AskMerge, Other: plan.Twin.ID})
 	}
 	for _, refuted := range plan.Refuted {
-		c.Standing = t.Dir.KeepOut(c, refuted)
+		c.Standing = writing.KeepOut(t.Dir, c, refuted)
 	}
 	if plan.WaitsFor != nil {
 		c.WaitFor(plan.WaitsFor.ID)
 	}
 	if like := plan.Cluster; like != nil {
 		c.Cluster = cmp.Or(like.Cluster, like.ID)
-		if err := t.amend(like.ID, review.Event{Kind: review.EventRelated}, func(s *review.Standing) { s.Cluster = c.Cluster }); err != nil {
+		if err := t.Amend(like.ID, review.Event{Kind: review.EventRelated}, func(s *review.Standing) { s.Cluster = c.Cluster }); err != nil {
 			return err
 		}
 	}
@@ -257,10 +259,10 @@ func (t *tx) place(c *review.Claim, plan review.Plan) error {
 }
 
 // supersede ends the claims that c replaces.
-func (t *tx) supersede(c *review.Claim, replaced []review.Neighbour) (ids []review.ClaimID, err error) {
+func (t *tx) supersede(c *review.Claim, replaced []writing.Neighbour) (ids []review.ClaimID, err error) {
 	event := review.Event{Kind: review.EventSuperseded, Actor: c.Author, Session: c.Session, Other: c.ID}
 	for _, old := range replaced {
-		if err := t.amend(old.ID, event, func(s *review.Standing) { s.End(review.Superseded, c.ID) }); err != nil {
+		if err := t.Amend(old.ID, event, func(s *review.Standing) { s.End(review.Superseded, c.ID) }); err != nil {
 			return nil, err
 		}
 		ids = append(ids, old.ID)
@@ -270,8 +272,8 @@ func (t *tx) supersede(c *review.Claim, replaced []review.Neighbour) (ids []revi
 
 // contest opens a new claim's conflicts, its own and those that it inherits,
 // and returns the ones that its writer may know of.
-func (t *tx) contest(c *review.Claim, plan review.Plan) ([]review.Dispute, error) {
-	if err := t.openAll(c.ID, plan.Contradictions); err != nil {
+func (t *tx) contest(c *review.Claim, plan writing.Plan) ([]review.Dispute, error) {
+	if err := t.OpenAll(c.ID, plan.Contradictions); err != nil {
 		return nil, err
 	}
 	for _, old := range plan.Replaces {
@@ -294,7 +296,7 @@ func (t *tx) knownDisputes(id review.ClaimID) ([]review.Dispute, error) {
 		if err != nil {
 			return nil, err
 		}
-		if t.Dir.Matchable(t.Dir.Person(c.Author), c, rival) {
+		if writing.Matchable(t.Dir, t.Dir.Person(c.Author), c, rival) {
 			known = append(known, d)
 		}
 	}

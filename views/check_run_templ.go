@@ -9,13 +9,16 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "hearsay/review"
+import (
+	"hearsay/review"
+	"hearsay/review/checkrun"
+)
 
-func probeWords(c *review.Claim, p review.Probe) string {
+func probeWords(c *review.Claim, p checkrun.Probe) string {
 	switch p.Kind {
-	case review.ProbeAnchor:
+	case checkrun.ProbeAnchor:
 		return c.Anchors[p.Index].Path + " at sha256 " + review.ClipBytes(c.Anchors[p.Index].SHA256, 12)
-	case review.ProbeSource:
+	case checkrun.ProbeSource:
 		e := c.Evidence[p.Index]
 		return "The quote from " + choose(e.Path != "", e.Path, e.URL)
 	}
@@ -27,17 +30,17 @@ func probeWords(c *review.Claim, p review.Probe) string {
 }
 
 // resultMark never says that a claim is true, and of an anchor never that it is wrong.
-func resultMark(kind review.ProbeKind, result review.Result) mark {
+func resultMark(kind checkrun.ProbeKind, result checkrun.Result) mark {
 	switch result {
-	case review.Passed:
-		return mark{Good, "met", map[review.ProbeKind]string{
-			review.ProbeCheck: "This check passed on this commit", review.ProbeAnchor: "Unchanged", review.ProbeSource: "The source says so",
+	case checkrun.Passed:
+		return mark{Good, "met", map[checkrun.ProbeKind]string{
+			checkrun.ProbeCheck: "This check passed on this commit", checkrun.ProbeAnchor: "Unchanged", checkrun.ProbeSource: "The source says so",
 		}[kind]}
-	case review.Drifted:
+	case checkrun.Drifted:
 		return mark{Warn, "flag", "Changed since; verify"}
-	case review.Failed:
-		return mark{Bad, "unmet", map[review.ProbeKind]string{
-			review.ProbeCheck: "Failed", review.ProbeAnchor: "The file is gone", review.ProbeSource: "No longer found",
+	case checkrun.Failed:
+		return mark{Bad, "unmet", map[checkrun.ProbeKind]string{
+			checkrun.ProbeCheck: "Failed", checkrun.ProbeAnchor: "The file is gone", checkrun.ProbeSource: "No longer found",
 		}[kind]}
 	}
 	return mark{Neutral, "ring", "Unchecked"}
@@ -61,7 +64,7 @@ func (p Claim) checkRun() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if probes := p.Probes(); len(probes) > 0 || !p.Kind.Normative() {
+		if probes := checkrun.Probes(&p.Grounds); len(probes) > 0 || !p.Kind.Normative() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<dl class=\"facts\" id=\"checks\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -74,7 +77,7 @@ func (p Claim) checkRun() templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(probe.Kind))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `check_run.templ`, Line: 42, Col: 30}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `check_run.templ`, Line: 45, Col: 30}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 				if templ_7745c5c3_Err != nil {
@@ -105,7 +108,7 @@ func (p Claim) checkRun() templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(k.Place() + ", ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `check_run.templ`, Line: 51, Col: 33}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `check_run.templ`, Line: 54, Col: 33}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {

@@ -213,7 +213,7 @@ func (s *Server) erase(r *request, id review.ClaimID) error {
 	if r.field("confirm") == "" {
 		return review.BadField("confirm", "Erasing cannot be undone.").Try("Tick the box to go ahead.")
 	}
-	return s.store.Erase(r.ctx, r.actor(), id, strings.Split(r.field("words"), "\n")...)
+	return s.store.Eraser.Erase(r.ctx, r.actor(), id, strings.Split(r.field("words"), "\n")...)
 }
 
 func (s *Server) conflictPage(r *request) error {

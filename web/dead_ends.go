@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/readmodel"
 	"hearsay/views"
 )
@@ -45,7 +46,7 @@ func (r *request) deadEndsJSON(list readmodel.Page[readmodel.DeadEnd]) error {
 	return r.c.JSON(http.StatusOK, out)
 }
 
-func (r *request) deadEndID() review.DeadEndID { return number[review.DeadEndID](r.c.Param("id")) }
+func (r *request) deadEndID() deadend.ID { return number[deadend.ID](r.c.Param("id")) }
 
 func (s *Server) deadEndPage(r *request) error {
 	d, err := s.store.Reports.DeadEnd(r.ctx, r.Viewer.ID, r.deadEndID())
@@ -61,9 +62,9 @@ func (s *Server) writeLesson(r *request) error {
 }
 
 func (s *Server) linkLesson(r *request) error {
-	link := review.LinkAttached
+	link := deadend.LinkAttached
 	if r.field("link") != "" {
-		link = review.Link(r.field("link"))
+		link = deadend.Link(r.field("link"))
 	}
 	// People paste the claim's link, or its id as an agent quotes it.
 	named, _, _ := strings.Cut(strings.Trim(r.field("claim"), "[]"), "?")

@@ -96,7 +96,7 @@ func (s *Server) addRepo(r *request) error {
 		if asked, err := s.askBeforeMove(r, r.field("repo"), team, "/settings/repos"); asked {
 			return err
 		}
-		repo, err = s.store.AddRepo(r.ctx, r.actor(), r.field("repo"), team, "")
+		repo, err = s.store.Repos.Add(r.ctx, r.actor(), r.field("repo"), team, "")
 	}
 	if err != nil {
 		return s.showAgain(r, "repo", err, "/settings/repos", s.reposPage)
@@ -108,7 +108,7 @@ func (s *Server) addRepo(r *request) error {
 // take a repository from another team and has not been confirmed. A refusal is
 // left to the change itself, which refuses alike.
 func (s *Server) askBeforeMove(r *request, remote string, team review.TeamID, back string) (bool, error) {
-	move, err := s.store.PreviewMove(r.ctx, r.actor(), remote, team)
+	move, err := s.store.Repos.PreviewMove(r.ctx, r.actor(), remote, team)
 	return s.ask(r, move, err, back)
 }
 
@@ -173,12 +173,12 @@ func (s *Server) changeRepo(r *request) error {
 	}
 	return s.repoForm(r, "repo", func(repo *review.Repo, team review.TeamID) error {
 		if team != 0 && team != repo.Team {
-			if _, err := s.store.AddRepo(r.ctx, r.actor(), repo.Key, team, ""); err != nil {
+			if _, err := s.store.Repos.Add(r.ctx, r.actor(), repo.Key, team, ""); err != nil {
 				return err
 			}
 		}
 		if open := r.field("open") != ""; open != repo.Open {
-			return s.store.OpenRepo(r.ctx, r.actor(), repo.ID, open)
+			return s.store.Repos.SetOpen(r.ctx, r.actor(), repo.ID, open)
 		}
 		return nil
 	})
@@ -190,16 +190,16 @@ func (s *Server) changeAliases(r *request) error {
 		return err
 	}
 	if r.field("remove") == "" {
-		move, err := s.store.PreviewAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
+		move, err := s.store.Repos.PreviewAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
 		if asked, err := s.ask(r, move, err, views.RepoURL(repo.ID)); asked {
 			return err
 		}
 	}
 	return s.repoForm(r, "alias", func(repo *review.Repo, _ review.TeamID) error {
 		if r.field("remove") != "" {
-			return s.store.RemoveAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
+			return s.store.Repos.RemoveAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
 		}
-		return s.store.AddAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
+		return s.store.Repos.AddAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
 	})
 }
 
@@ -209,9 +209,9 @@ func (s *Server) changeParts(r *request) error {
 		case glob == "":
 			return review.BadField("path", "The path is empty.").Try("Give a glob such as services/search/**.")
 		case r.field("remove") != "":
-			return s.store.RemovePart(r.ctx, r.actor(), repo.ID, glob)
+			return s.store.Repos.RemovePart(r.ctx, r.actor(), repo.ID, glob)
 		default:
-			_, err := s.store.AddRepo(r.ctx, r.actor(), repo.Key, team, glob)
+			_, err := s.store.Repos.Add(r.ctx, r.actor(), repo.Key, team, glob)
 			return err
 		}
 	})

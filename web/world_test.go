@@ -72,8 +72,8 @@ func newWorld(t *testing.T, oidc auth.Config) *world {
 
 	ctx, operator := t.Context(), review.Operator()
 	w.billing, w.search = must(w.store.Accounts.AddTeam(ctx, operator, "billing")).ID, must(w.store.Accounts.AddTeam(ctx, operator, "search")).ID
-	must(w.store.AddRepo(ctx, operator, billingRepo, w.billing, ""))
-	must(w.store.AddRepo(ctx, operator, searchRepo, w.search, ""))
+	must(w.store.Repos.Add(ctx, operator, billingRepo, w.billing, ""))
+	must(w.store.Repos.Add(ctx, operator, searchRepo, w.search, ""))
 	for _, n := range []account.NewPerson{
 		{Email: "owner", Team: w.billing, Role: review.RoleOwner}, {Email: "member", Team: w.billing}, {Email: "author", Team: w.billing},
 		{Email: "rival", Team: w.search, Role: review.RoleOwner}, {Email: "admin", Admin: true},

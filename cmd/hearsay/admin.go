@@ -96,7 +96,7 @@ func (a *admin) eraseCommand() *cobra.Command {
 				words = append(words, strings.Split(string(review.ToUTF8(content)), "\n")...)
 			}
 			id := strings.Join(args, "")
-			if err := r.Erase(r.ctx, review.Operator(), review.ClaimID(id), words...); err != nil {
+			if err := r.Eraser.Erase(r.ctx, review.Operator(), review.ClaimID(id), words...); err != nil {
 				return err
 			}
 			return r.say("Erased %s. Backups, exports and mail made before now still hold it.", cmp.Or(id, "what you named"))

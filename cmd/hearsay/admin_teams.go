@@ -65,7 +65,7 @@ func (a *admin) repoCommand() *cobra.Command {
 			return err
 		}
 		if glob == "" {
-			move, err := r.PreviewMove(r.ctx, review.Operator(), args[0], team.ID)
+			move, err := r.Repos.PreviewMove(r.ctx, review.Operator(), args[0], team.ID)
 			if err != nil {
 				return err
 			}
@@ -73,7 +73,7 @@ func (a *admin) repoCommand() *cobra.Command {
 				return err
 			}
 		}
-		repo, err := r.AddRepo(r.ctx, review.Operator(), args[0], team.ID, glob)
+		repo, err := r.Repos.Add(r.ctx, review.Operator(), args[0], team.ID, glob)
 		if err != nil {
 			return err
 		}
@@ -88,12 +88,12 @@ func (a *admin) repoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		move, err := r.PreviewAlias(r.ctx, review.Operator(), repo.ID, args[1])
+		move, err := r.Repos.PreviewAlias(r.ctx, review.Operator(), repo.ID, args[1])
 		if err == nil {
 			err = r.confirmMove(move, yes)
 		}
 		if err == nil {
-			err = r.AddAlias(r.ctx, review.Operator(), repo.ID, args[1])
+			err = r.Repos.AddAlias(r.ctx, review.Operator(), repo.ID, args[1])
 		}
 		if err != nil {
 			return err

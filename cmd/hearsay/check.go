@@ -17,6 +17,7 @@ import (
 	"hearsay/cmd/hearsay/internal/check"
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/web/wire"
 )
 
@@ -51,7 +52,7 @@ type checkRun struct {
 type checkedClaim struct {
 	ID       review.ClaimID  `json:"id"`
 	Text     string          `json:"text,omitempty"`
-	Result   review.Result   `json:"result"`
+	Result   checkrun.Result `json:"result"`
 	Findings []check.Outcome `json:"findings"`
 }
 
@@ -136,13 +137,13 @@ func (c *checker) runChecks(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func worstResult(findings []check.Outcome) review.Result {
-	for _, result := range []review.Result{review.Failed, review.Drifted, review.Passed} {
+func worstResult(findings []check.Outcome) checkrun.Result {
+	for _, result := range []checkrun.Result{checkrun.Failed, checkrun.Drifted, checkrun.Passed} {
 		if slices.ContainsFunc(findings, func(o check.Outcome) bool { return o.Result == result }) {
 			return result
 		}
 	}
-	return review.Skipped
+	return checkrun.Skipped
 }
 
 // locate finds the commit, and whether what holds here speaks for the repository.
@@ -205,7 +206,7 @@ func (c *checker) report(ctx context.Context) error {
 
 func (c *checker) verdict() error {
 	var errs []error
-	if n := c.run.count(review.Failed); n > 0 && !c.allowStale {
+	if n := c.run.count(checkrun.Failed); n > 0 && !c.allowStale {
 		errs = append(errs, fmt.Errorf("%s failed a test; restore what is missing, or have an owner revoke or replace the claim", counted(n, "claim")))
 	}
 	if len(c.run.Revoked) > 0 {

@@ -7,9 +7,10 @@ import (
 	"unicode"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 )
 
-func (r *checkRun) count(result review.Result) (n int) {
+func (r *checkRun) count(result checkrun.Result) (n int) {
 	for _, claim := range r.Claims {
 		if claim.Result == result {
 			n++
@@ -27,11 +28,11 @@ func (c *checker) print(w io.Writer) error {
 	for _, claim := range run.Claims {
 		fmt.Fprintf(&b, "%-8s[%s] %s\n", claim.Result, claim.ID, logLine(review.Clip(claim.Text, 100)))
 		for _, o := range claim.Findings {
-			if o.Result != review.Passed {
+			if o.Result != checkrun.Passed {
 				fmt.Fprintf(&b, "        %s %s: %s\n", o.Kind, o.Result, logLine(o.Detail))
 			}
 		}
-		if claim.Result == review.Failed {
+		if claim.Result == checkrun.Failed {
 			fmt.Fprintf(&b, "        %s/claims/%s\n", c.link.URL, claim.ID)
 		}
 	}
@@ -45,13 +46,13 @@ func (c *checker) print(w io.Writer) error {
 	for _, failure := range run.Unread {
 		fmt.Fprintf(&b, "unread  %s\n", logLine(failure))
 	}
-	place := (&review.CheckRun{Commit: run.Commit, Dirty: run.Dirty}).Place()
+	place := (&checkrun.Run{Commit: run.Commit, Dirty: run.Dirty}).Place()
 	fmt.Fprintf(&b, "\n%s on commit %s: %d passed, %d changed since, %d failed, %d skipped.\n", counted(len(run.Claims), "claim"), place,
-		run.count(review.Passed), run.count(review.Drifted), run.count(review.Failed), run.count(review.Skipped))
+		run.count(checkrun.Passed), run.count(checkrun.Drifted), run.count(checkrun.Failed), run.count(checkrun.Skipped))
 	switch {
 	case run.Unreported != "":
 		b.WriteString("Not reported: " + run.Unreported + ".")
-	case run.count(review.Failed) > 0:
+	case run.count(checkrun.Failed) > 0:
 		b.WriteString("Reported. What failed is now marked stale, and queued for review.")
 	case len(run.Claims) > 0:
 		b.WriteString("Reported.")

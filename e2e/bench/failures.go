@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/store"
 )
 
@@ -101,7 +102,7 @@ func (b *bench) addFailures(ctx context.Context, failures int, backup string) er
 			var got store.Recalled
 			r.Query = "error: " + words.sentence(10) + "\nerror: " + words.sentence(6)
 			if got, err = db.Recall(ctx, r); err == nil {
-				r.Recovered = []review.Recovered{{Failure: got.Failure.ID, Steps: 1 + g.IntN(12)}}
+				r.Recovered = []deadend.Recovered{{Failure: got.Failure.ID, Steps: 1 + g.IntN(12)}}
 			}
 		}
 		return err

@@ -120,7 +120,7 @@ func (f *filler) addTeam(n int) error {
 		return err
 	}
 	for i := range reposPerTeam {
-		if _, err := f.store.AddRepo(f.ctx, review.Operator(), repoKey(n*reposPerTeam+i), team.ID, ""); err != nil {
+		if _, err := f.store.Repos.Add(f.ctx, review.Operator(), repoKey(n*reposPerTeam+i), team.ID, ""); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 )
 
 // Preamble opens any text that holds claims. It is a statement and not an
@@ -28,7 +29,7 @@ type Page struct {
 	Directory *review.Directory
 	Now       time.Time
 	// CheckRuns holds the last report of `hearsay check` on each claim that has one.
-	CheckRuns map[review.ClaimID]*review.CheckRun
+	CheckRuns map[review.ClaimID]*checkrun.Run
 	// Reports holds the latest open report on each claim that has one. Without
 	// it, a reported claim is still marked.
 	Reports map[review.ClaimID]review.Report

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 )
 
 // freshness says what was last tested, and where. It never says that a claim is
@@ -15,23 +16,23 @@ func (p Page) freshness(b *strings.Builder, c *review.Claim) {
 		b.WriteString(before + k.Place() + " (" + k.At.UTC().Format(time.DateOnly) + ")" + after + "\n")
 	}
 	switch {
-	case k.Count(review.ProbeCheck, review.Failed) > 0:
+	case k.Count(checkrun.ProbeCheck, checkrun.Failed) > 0:
 		say("Checks: failed on commit ", ".")
-	case len(c.Checks) > 0 && k.Count(review.ProbeCheck, review.Passed) == len(c.Checks):
+	case len(c.Checks) > 0 && k.Count(checkrun.ProbeCheck, checkrun.Passed) == len(c.Checks):
 		say("Checks: passed on this commit: ", ".")
 	case len(c.Checks) > 0:
 		b.WriteString("Checks: not run yet, so it is unchecked.\n")
 	}
 	switch {
-	case k.Count(review.ProbeAnchor, review.Failed) > 0:
+	case k.Count(checkrun.ProbeAnchor, checkrun.Failed) > 0:
 		say("Anchor: its file was missing on commit ", ", so it has changed since; verify.")
-	case k.Count(review.ProbeAnchor, review.Drifted) > 0:
+	case k.Count(checkrun.ProbeAnchor, checkrun.Drifted) > 0:
 		say("Anchor: as of commit ", " its file has changed since; verify.")
 	}
 	switch {
-	case k.Count(review.ProbeSource, review.Failed) > 0:
+	case k.Count(checkrun.ProbeSource, checkrun.Failed) > 0:
 		say("Source: a quote was no longer found there on commit ", ".")
-	case k.Count(review.ProbeSource, review.Passed) > 0:
+	case k.Count(checkrun.ProbeSource, checkrun.Passed) > 0:
 		say("Source: a quote was found there on commit ", ", which shows only that the source says so.")
 	}
 	if date := review.PastDate(c.Text, p.Now); date != "" {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 )
 
 // An audience preview looks at the sessions of the last AudienceWindow, but at
@@ -55,7 +56,7 @@ type Audience struct {
 	// Proposed is the claim as it would be.
 	Proposed *review.Claim
 	// CheckRuns holds the claim's last check, which is part of what an agent reads.
-	CheckRuns map[review.ClaimID]*review.CheckRun
+	CheckRuns map[review.ClaimID]*checkrun.Run
 	// Open counts the sessions that are open now, and Recent all in the window.
 	Repos, People, Open, Recent Tally
 	// Sampled is set when the window holds more sessions than were looked at.

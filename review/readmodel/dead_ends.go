@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 )
 
 // TrendWeeks is how many weeks a dead end's trend covers.
@@ -11,7 +12,7 @@ const TrendWeeks = 8
 
 // DeadEnd is an error that several people hit, as a page shows it. It names none of them.
 type DeadEnd struct {
-	review.RepeatedError
+	deadend.RepeatedError
 	// Weeks counts its sessions, the oldest week first.
 	Weeks [TrendWeeks]int
 	// Claims answer it. Hidden counts those that the viewer may not read.
@@ -27,7 +28,7 @@ func (d *DeadEnd) Answered() bool { return len(d.Claims)+d.Hidden > 0 }
 // Observed is what hooks saw in some repositories over whole weeks up to today.
 type Observed struct {
 	Weeks      []ObservedWeek
-	Recoveries review.ByLesson
+	Recoveries deadend.ByLesson
 }
 
 // ObservedWeek counts seven days.
@@ -35,7 +36,7 @@ type ObservedWeek struct {
 	Start time.Time
 	// Repeats are failures with an error that an earlier session had hit, and Met those that met a lesson.
 	Repeats, Met int
-	Recoveries   review.ByLesson
+	Recoveries   deadend.ByLesson
 	Stops
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 )
 
 // PageSize is the number of rows on a page of a list.
@@ -59,7 +60,7 @@ type ClaimDetail struct {
 	Related    []Related
 	FoldedIn   []Folded
 	// CheckRun is nil until `hearsay check` has reported on the claim.
-	CheckRun *review.CheckRun
+	CheckRun *checkrun.Run
 }
 
 // ClaimDetailQuery names the pages of a claim detail's lists.

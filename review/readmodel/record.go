@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 )
 
 // LibraryQuery asks for a page of the claims that a person may read.
@@ -112,7 +113,7 @@ const (
 
 // Exposed is a session that a claim reached.
 type Exposed struct {
-	review.Reached
+	exposure.Reached
 	Who *review.Session
 	At  time.Time
 	// Channel is how the session was given the claim, if it was given it.
@@ -123,7 +124,7 @@ type Exposed struct {
 
 // Descendant is a claim written after exposure.
 type Descendant struct {
-	review.Derived
+	exposure.Derived
 	What *review.Claim
 }
 

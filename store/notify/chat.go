@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/readmodel"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
@@ -30,7 +31,7 @@ func Announce[ID ~string](t *claims.Tx, kind readmodel.ChatKind, subject ID, tea
 }
 
 // AnnounceDeadEnd tells the teams of a repository that one of its dead ends has become costly.
-func AnnounceDeadEnd(t *claims.Tx, e *review.RepeatedError) error {
+func AnnounceDeadEnd(t *claims.Tx, e *deadend.RepeatedError) error {
 	repo := t.Dir.Repo(e.Repo)
 	teams := []review.TeamID{repo.Team}
 	for _, part := range repo.Parts {

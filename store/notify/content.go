@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/review/readmodel"
 	"hearsay/store/account"
 	"hearsay/store/internal/claims"
@@ -167,7 +168,7 @@ func misledSessions(t *claims.Tx, x *mailCause) (listed []readmodel.Exposed, mor
 	if err != nil {
 		return nil, 0, err
 	}
-	trace.Sessions = slices.DeleteFunc(trace.Sessions, func(r review.Reached) bool { return r.Seq > x.seq })
+	trace.Sessions = slices.DeleteFunc(trace.Sessions, func(r exposure.Reached) bool { return r.Seq > x.seq })
 	sessions, err := db.List(t, claims.SessionFields, `SELECT `+claims.SessionColumns+` FROM sessions WHERE id IN (?) AND person_id IN (?)
 		ORDER BY EXISTS (SELECT 1 FROM commits WHERE session_id = sessions.id) DESC, id DESC`, trace.Holders(), x.people)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/review/readmodel"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
@@ -217,7 +218,7 @@ func loadRetraction(t *claims.Tx, p *review.Person, id review.ClaimID) (readmode
 		return r, err
 	}
 	for _, session := range sessions[:min(len(sessions), shortPage)] {
-		r.Sessions = append(r.Sessions, readmodel.Exposed{Reached: review.Reached{Step: review.Step{Session: session}}})
+		r.Sessions = append(r.Sessions, readmodel.Exposed{Reached: exposure.Reached{Step: review.Step{Session: session}}})
 	}
 	r.MoreSessions = len(sessions) - len(r.Sessions)
 	return r, describeExposed(t, c, r.Sessions)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hearsay/review"
+	"hearsay/review/partition"
 	"hearsay/review/readmodel"
 	"hearsay/review/search"
 	"hearsay/store/internal/claims"
@@ -201,7 +202,7 @@ func (p *preview) nameSessions(page readmodel.Page[readmodel.Shifted[review.Sess
 
 // tryQueries runs the audience's latest queries on an index of this claim alone.
 func (p *preview) tryQueries(audience []review.SessionID) error {
-	index, doc := search.New(), p.next.Doc()
+	index, doc := search.New(), partition.Doc(p.next)
 	doc.Partitions = []search.Partition{""}
 	index.Put(doc)
 	var query, files string

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/readmodel"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
@@ -35,7 +36,7 @@ func (s *Service) DeadEnds(ctx context.Context, viewer review.PersonID, team rev
 }
 
 // DeadEnd returns one dead end that the viewer may see.
-func (s *Service) DeadEnd(ctx context.Context, viewer review.PersonID, id review.DeadEndID) (readmodel.DeadEnd, error) {
+func (s *Service) DeadEnd(ctx context.Context, viewer review.PersonID, id deadend.ID) (readmodel.DeadEnd, error) {
 	return claims.View(ctx, s.data, func(t *claims.Tx) (readmodel.DeadEnd, error) {
 		p := t.Dir.Person(viewer)
 		e, err := t.VisibleDeadEnd(p, id)
@@ -47,8 +48,8 @@ func (s *Service) DeadEnd(ctx context.Context, viewer review.PersonID, id review
 	})
 }
 
-func describeDeadEnds(t *claims.Tx, p *review.Person, errors ...review.RepeatedError) ([]readmodel.DeadEnd, error) {
-	all, ids := make([]readmodel.DeadEnd, len(errors)), make([]review.DeadEndID, len(errors))
+func describeDeadEnds(t *claims.Tx, p *review.Person, errors ...deadend.RepeatedError) ([]readmodel.DeadEnd, error) {
+	all, ids := make([]readmodel.DeadEnd, len(errors)), make([]deadend.ID, len(errors))
 	err := t.FreshIndex()
 	for i := 0; err == nil && i < len(errors); i++ {
 		ids[i] = errors[i].ID
@@ -57,7 +58,7 @@ func describeDeadEnds(t *claims.Tx, p *review.Person, errors ...review.RepeatedE
 	if err != nil {
 		return all, err
 	}
-	var id review.DeadEndID
+	var id deadend.ID
 	var week, sessions int
 	first := firstDay(t.Now, readmodel.TrendWeeks)
 	return all, t.Each(`SELECT dead_end_id, (day - ?) / 7, sum(sessions) FROM dead_end_days WHERE dead_end_id IN (?) AND day >= ? GROUP BY 1, 2`,
@@ -65,8 +66,8 @@ func describeDeadEnds(t *claims.Tx, p *review.Person, errors ...review.RepeatedE
 }
 
 // firstDay starts the whole weeks that end with today.
-func firstDay(now time.Time, weeks int) review.Day {
-	return review.DayOf(now) + 1 - review.Day(7*weeks)
+func firstDay(now time.Time, weeks int) deadend.Day {
+	return deadend.DayOf(now) + 1 - deadend.Day(7*weeks)
 }
 
 // Observed counts what hooks saw in the teams' repositories. The caller has
@@ -86,7 +87,7 @@ func (s *Service) Observed(ctx context.Context, teams []review.TeamID, weeks int
 		}
 		var week, repeats int
 		var lesson bool
-		var r review.Recoveries
+		var r deadend.Recoveries
 		err := t.Each(`SELECT (day - ?) / 7, lesson, sum(repeats), sum(recovered), sum(steps), sum(seconds) FROM failure_days
 			WHERE day >= ? AND repo_id + 0 IN (?) GROUP BY 1, 2`, db.Args{first, first, repos}, func() {
 			w := &o.Weeks[min(week, weeks-1)]

@@ -9,6 +9,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/review/partition"
 	"hearsay/review/readmodel"
 	"hearsay/review/search"
 	"hearsay/store/internal/claims"
@@ -51,16 +52,16 @@ func (s *Service) libraryHits(ctx context.Context, viewer review.PersonID, q rea
 	}
 	query, seq := search.Query{Text: text, Limit: searchDepth, Meaning: s.data.Meaning(ctx, text), EveryMatch: true}, review.Seq(0)
 	if q.Author != 0 {
-		query.Require = append(query.Require, []string{review.AuthorTag(q.Author)})
+		query.Require = append(query.Require, []string{partition.AuthorTag(q.Author)})
 	}
 	if q.Agent != "" {
-		query.Require = append(query.Require, []string{review.AgentTag(q.Agent)})
+		query.Require = append(query.Require, []string{partition.AgentTag(q.Agent)})
 	}
 	if q.Team != 0 || q.Repo != 0 || q.State != "" || q.Kind != "" || q.Scope != "" {
 		query.Limit *= 5 // The index cannot apply these, so most hits may fall away.
 	}
 	err := s.data.Read(ctx, func(t *claims.Tx) error {
-		query.Partitions, seq = t.Dir.PartitionsReadBy(t.Dir.Person(viewer), review.StateClasses...), t.ClaimsSeq
+		query.Partitions, seq = partition.ReadBy(t.Dir, t.Dir.Person(viewer), partition.Classes...), t.ClaimsSeq
 		return nil
 	})
 	if err != nil {

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/partition"
 	"hearsay/review/readmodel"
 	"hearsay/review/search"
+	"hearsay/review/writing"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -38,9 +40,9 @@ func addRelated(t *claims.Tx, p *review.Person, d *readmodel.ClaimDetail) error 
 }
 
 // likeClaims puts first the claims that c is queued for, then the most alike.
-func likeClaims(t *claims.Tx, c *review.Claim) ([]review.Neighbour, error) {
-	likeness, err := t.Likeness(c, func(classes ...review.StateClass) []search.Partition {
-		return t.Dir.PartitionsAround(c.AsRequested(), classes...)
+func likeClaims(t *claims.Tx, c *review.Claim) ([]writing.Neighbour, error) {
+	likeness, err := t.Likeness(c, func(classes ...partition.Class) []search.Partition {
+		return partition.Around(t.Dir, c.AsRequested(), classes...)
 	}, nil)
 	if err != nil {
 		return nil, err
@@ -53,20 +55,20 @@ func likeClaims(t *claims.Tx, c *review.Claim) ([]review.Neighbour, error) {
 	}
 	queuedFor := []review.ClaimID{c.WaitsFor(), c.MergeTarget()}
 	others, err := t.ClaimList(slices.Concat(queuedFor, slices.Sorted(maps.Keys(likeness)), offered))
-	var near []review.Neighbour
+	var near []writing.Neighbour
 	for _, other := range others {
 		n := t.Neighbour(c, other)
 		if n.Likeness = likeness[other.ID]; other.ID != c.ID && !other.Erased {
 			near = append(near, n)
 		}
 	}
-	rank := func(n review.Neighbour) float64 {
+	rank := func(n writing.Neighbour) float64 {
 		if slices.Contains(queuedFor, n.ID) {
 			return 2
 		}
 		return n.Likeness
 	}
-	slices.SortStableFunc(near, func(a, b review.Neighbour) int { return cmp.Compare(rank(b), rank(a)) })
+	slices.SortStableFunc(near, func(a, b writing.Neighbour) int { return cmp.Compare(rank(b), rank(a)) })
 	return near, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -16,7 +17,7 @@ type Traced struct {
 	Directory *review.Directory
 	Claim     *review.Claim
 	Sessions  []TracedSession
-	Claims    []review.Derived
+	Claims    []exposure.Derived
 
 	HiddenSessions, HiddenClaims int
 }
@@ -24,7 +25,7 @@ type Traced struct {
 // TracedSession is a session that the claim reached. Its Step may name a claim
 // or a session that the viewer may not see.
 type TracedSession struct {
-	review.Reached
+	exposure.Reached
 	Person  review.PersonID
 	Key     string
 	Repo    review.RepoID
@@ -54,9 +55,9 @@ func (s *Service) loadTrace(t *claims.Tx, viewer review.PersonID, id review.Clai
 	return out, err
 }
 
-func tracedSessions(t *claims.Tx, p *review.Person, c *review.Claim, trace review.Trace) ([]TracedSession, error) {
+func tracedSessions(t *claims.Tx, p *review.Person, c *review.Claim, trace exposure.Trace) ([]TracedSession, error) {
 	// A claim's reviewers must know whom it reached directly, wherever that was.
-	direct := func(s review.Reached) bool { return s.Hops == 1 && p.Governs(c.Team) }
+	direct := func(s exposure.Reached) bool { return s.Hops == 1 && p.Governs(c.Team) }
 	all := make([]TracedSession, len(trace.Sessions))
 	places := make(map[review.SessionID]int, len(all))
 	var owed []review.SessionID
@@ -96,7 +97,7 @@ func reposReadBy(t *claims.Tx, p *review.Person) (repos []review.RepoID) {
 
 // visibleInTrace picks from what may be most of the store. An admin may read all
 // but other people's private claims, and those have an index.
-func visibleInTrace(t *claims.Tx, p *review.Person, trace review.Trace) ([]review.Derived, error) {
+func visibleInTrace(t *claims.Tx, p *review.Person, trace exposure.Trace) ([]exposure.Derived, error) {
 	if !p.Admin {
 		const long = 10_000
 		ids := trace.ClaimIDs()
@@ -107,12 +108,12 @@ func visibleInTrace(t *claims.Tx, p *review.Person, trace review.Trace) ([]revie
 			}
 		}
 		visible, err := t.Visible(p, ids)
-		return slices.DeleteFunc(trace.Claims, func(d review.Derived) bool { return !visible[d.Claim] }), err
+		return slices.DeleteFunc(trace.Claims, func(d exposure.Derived) bool { return !visible[d.Claim] }), err
 	}
 	hidden := map[review.ClaimID]bool{}
 	var id review.ClaimID
 	err := t.Each(`SELECT id FROM claims WHERE scope = 'private' AND scope <> 'repo' AND author_id <> ?`, db.Args{p.ID}, func() { hidden[id] = true }, &id)
-	return slices.DeleteFunc(trace.Claims, func(d review.Derived) bool { return hidden[d.Claim] }), err
+	return slices.DeleteFunc(trace.Claims, func(d exposure.Derived) bool { return hidden[d.Claim] }), err
 }
 
 // mayConcern thins out a long list of claims in one pass over the table, which

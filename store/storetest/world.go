@@ -56,7 +56,7 @@ func (w *World) AddTeam(slug string, remotes ...string) review.TeamID {
 	team, err := w.Store.Accounts.AddTeam(w.T.Context(), review.Operator(), slug)
 	w.Must(err)
 	for _, remote := range remotes {
-		_, err := w.Store.AddRepo(w.T.Context(), review.Operator(), remote, team.ID, "")
+		_, err := w.Store.Repos.Add(w.T.Context(), review.Operator(), remote, team.ID, "")
 		w.Must(err)
 	}
 	return team.ID

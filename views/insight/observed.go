@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/readmodel"
 	"hearsay/views"
 )
@@ -68,8 +68,8 @@ func lessonsMet(o *readmodel.Observed) Measure {
 
 func recovery(o *readmodel.Observed) Measure {
 	with, without := o.Recoveries.With, o.Recoveries.Without
-	steps := func(r review.Recoveries) float64 { return ratio(r.Steps, r.Count) }
-	minutes := func(r review.Recoveries) float64 { return ratio(r.Seconds, r.Count) / 60 }
+	steps := func(r deadend.Recoveries) float64 { return ratio(r.Steps, r.Count) }
+	minutes := func(r deadend.Recoveries) float64 { return ratio(r.Seconds, r.Count) / 60 }
 	m := Measure{
 		Key: "recovery", Title: "Recovery, with and without a lesson",
 		Definition: "The mean commands and edits, and minutes, from a failure until the same job passed, for errors that several sessions hit. " +
@@ -86,9 +86,9 @@ func recovery(o *readmodel.Observed) Measure {
 	}
 	for _, unit := range []struct {
 		name string
-		mean func(review.Recoveries) float64
+		mean func(deadend.Recoveries) float64
 	}{{"Steps", steps}, {"Minutes", minutes}} {
-		bar := func(label string, r review.Recoveries) Bar {
+		bar := func(label string, r deadend.Recoveries) Bar {
 			if r.Count < leastSample {
 				return Bar{Label: unit.name + label, Unknown: true, Value: "too few: " + views.Number(r.Count)}
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/web/wire"
 )
 
@@ -46,7 +47,7 @@ var components = []component{
 	{"CheckReport", wire.CheckReport{}, inRequest}, {"CheckReceipt", wire.CheckReceipt{}, inResponse},
 	{"LoginRequest", wire.LoginRequest{}, inRequest}, {"Login", wire.LoginResponse{}, inResponse},
 	{"ClaimBody", wire.ClaimBody{}, inRequest}, {"Claim", wire.Claim{}, inResponse},
-	{"FeedbackRequest", wire.FeedbackRequest{}, inRequest}, {"Finding", review.Finding{}, inRequest},
+	{"FeedbackRequest", wire.FeedbackRequest{}, inRequest}, {"Finding", checkrun.Finding{}, inRequest},
 	{"Evidence", review.Evidence{}, inRequest}, {"Anchor", review.Anchor{}, inRequest}, {"Check", review.Check{}, inRequest},
 	{"Guard", review.Guard{}, inRequest},
 	{"AnsweredRequest", wire.AnsweredRequest{}, inRequest}, {"Answered", wire.AnsweredResponse{}, inResponse},

@@ -1,6 +1,9 @@
 package wire
 
-import "hearsay/review"
+import (
+	"hearsay/review"
+	"hearsay/review/checkrun"
+)
 
 // ChecksResponse answers GET /checks.
 type ChecksResponse struct {
@@ -46,8 +49,8 @@ type CheckReport struct {
 
 // ClaimFindings is what a run found about one claim.
 type ClaimFindings struct {
-	ID       review.ClaimID   `json:"id"`
-	Findings []review.Finding `json:"findings" optional:"true"`
+	ID       review.ClaimID     `json:"id"`
+	Findings []checkrun.Finding `json:"findings" optional:"true"`
 }
 
 // CheckReceipt answers POST /checks.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 )
 
 var enumerations = []any{
@@ -15,8 +16,8 @@ var enumerations = []any{
 	[]review.Start{review.StartFresh, review.StartResume, review.StartFork, review.StartCompact},
 	[]review.Ancestry{review.AncestryClean, review.AncestryChild, review.AncestryUnknown},
 	[]review.CheckType{review.CheckExists, review.CheckAbsent, review.CheckContains, review.CheckLacks},
-	[]review.ProbeKind{review.ProbeCheck, review.ProbeAnchor, review.ProbeSource},
-	[]review.Result{review.Passed, review.Drifted, review.Failed, review.Skipped},
+	[]checkrun.ProbeKind{checkrun.ProbeCheck, checkrun.ProbeAnchor, checkrun.ProbeSource},
+	[]checkrun.Result{checkrun.Passed, checkrun.Drifted, checkrun.Failed, checkrun.Skipped},
 }
 
 // Values lists what a field of this type may hold, or nothing if it may hold any value.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/partition"
 	"hearsay/review/search"
 	"hearsay/store/internal/db"
 )
@@ -23,7 +24,7 @@ func (t *Tx) remember(c *review.Claim) {
 	cache.outdate(c.ID, t.Seq+1) // Its event comes next.
 	cache.put(c)
 	if t.DB.indexed.Load() != unindexed {
-		t.DB.Index.Put(c.Doc())
+		t.DB.Index.Put(partition.Doc(c))
 	}
 }
 
@@ -67,7 +68,7 @@ func (t *Tx) reindex(ids []review.ClaimID) error {
 		docs := make([]search.Doc, len(chunk))
 		for i, id := range chunk {
 			if docs[i] = (search.Doc{ID: string(id)}); claims[id] != nil {
-				docs[i] = claims[id].Doc()
+				docs[i] = partition.Doc(claims[id])
 			}
 		}
 		t.DB.Index.PutAll(docs)
@@ -101,7 +102,7 @@ func (t *Tx) NeedIndex() error {
 	err := t.Each(`SELECT id, kind, state, scope, requested, team_id, pinned, marks, erased, author_id, agent, repo_id, outsider,
 			subject, property, value, text, why, notes, grounds FROM claims ORDER BY seq`, nil,
 		func() {
-			if docs, c = append(docs, c.Doc()), (review.Claim{}); len(docs) == indexChunk {
+			if docs, c = append(docs, partition.Doc(&c)), (review.Claim{}); len(docs) == indexChunk {
 				chunks <- docs
 				docs = nil
 			}

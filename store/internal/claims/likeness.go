@@ -3,7 +3,9 @@ package claims
 import (
 	"hearsay/review"
 	"hearsay/review/match"
+	"hearsay/review/partition"
 	"hearsay/review/search"
+	"hearsay/review/writing"
 	"hearsay/store/internal/db"
 )
 
@@ -13,19 +15,19 @@ const likeCount = 6
 // Likeness scores the live and the refuted claims most like c, leaving out those
 // that are not worth a look. partitions says where to look for some classes.
 // With only set, it scores just those claims.
-func (t *Tx) Likeness(c *review.Claim, partitions func(...review.StateClass) []search.Partition, only []review.ClaimID) (map[review.ClaimID]float64, error) {
+func (t *Tx) Likeness(c *review.Claim, partitions func(...partition.Class) []search.Partition, only []review.ClaimID) (map[review.ClaimID]float64, error) {
 	if err := t.FreshIndex(); err != nil {
 		return nil, err
 	}
-	q := search.Comparison{Doc: c.Doc(), Text: t.DraftVector, Limit: likeCount, Groups: [][]search.Partition{
-		partitions(review.ClassLive, review.ClassSought), partitions(review.ClassRefuted),
+	q := search.Comparison{Doc: partition.Doc(c), Text: t.DraftVector, Limit: likeCount, Groups: [][]search.Partition{
+		partitions(partition.Live, partition.Sought), partitions(partition.Refuted),
 	}}
 	for _, id := range only {
 		q.Only = append(q.Only, string(id))
 	}
 	scores := map[review.ClaimID]float64{}
 	for _, hit := range t.DB.Index.Like(q) {
-		if review.Worth(hit.Score) {
+		if writing.Worth(hit.Score) {
 			scores[review.ClaimID(hit.ID)] = hit.Score
 		}
 	}
@@ -33,9 +35,9 @@ func (t *Tx) Likeness(c *review.Claim, partitions func(...review.StateClass) []s
 }
 
 // Neighbour compares another claim with c by the rules.
-func (t *Tx) Neighbour(c, other *review.Claim) review.Neighbour {
+func (t *Tx) Neighbour(c, other *review.Claim) writing.Neighbour {
 	a, b := t.forms(c, other)
-	n := review.Neighbour{Claim: other, Relation: match.Compare(a, b)}
+	n := writing.Neighbour{Claim: other, Relation: match.Compare(a, b)}
 	n.TwoSpellings = n.Relation == match.Suspected && match.TwoSpellings(a, b)
 	return n
 }

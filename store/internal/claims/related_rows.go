@@ -4,16 +4,17 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/store/internal/db"
 )
 
 // CheckRuns loads the last report of `hearsay check` on each claim that has one.
-func (t *Tx) CheckRuns(ids []review.ClaimID) (map[review.ClaimID]*review.CheckRun, error) {
-	found := map[review.ClaimID]*review.CheckRun{}
+func (t *Tx) CheckRuns(ids []review.ClaimID) (map[review.ClaimID]*checkrun.Run, error) {
+	found := map[review.ClaimID]*checkrun.Run{}
 	var id review.ClaimID
-	var k review.CheckRun
+	var k checkrun.Run
 	err := t.Each(`SELECT claim_id, commit_sha, dirty, at, findings FROM checkups WHERE claim_id IN (?)`, db.Args{ids},
-		func() { found[id], k = new(k), review.CheckRun{} }, &id, &k.Commit, &k.Dirty, &k.At, db.JSON(&k.Findings))
+		func() { found[id], k = new(k), checkrun.Run{} }, &id, &k.Commit, &k.Dirty, &k.At, db.JSON(&k.Findings))
 	return found, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hearsay/review"
+	"hearsay/review/partition"
 	"hearsay/review/search"
 	"hearsay/store/internal/db"
 )
@@ -117,7 +118,7 @@ func (d *DB) readClaims(ctx context.Context, model Model) (bool, error) {
 	var reading errgroup.Group
 	reading.SetLimit(cap(d.model.slots))
 	for i, c := range found {
-		docs[i] = c.Doc()
+		docs[i] = partition.Doc(c)
 		reading.Go(func() (err error) {
 			vectors[i], err = model.Document(ctx, docs[i].Passages())
 			return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -53,12 +54,14 @@ func Doubts(t *claims.Tx, commits []review.SessionCommit) ([]Doubt, error) {
 			return nil, err
 		}
 		// A line counts as in its file for good, but only `hearsay check` knows whether a refuted one still is.
-		contacts = slices.DeleteFunc(contacts, func(x review.Contact) bool { return x.Via == review.ViaFile && log.refuted != 0 && x.Seq > log.refuted })
+		contacts = slices.DeleteFunc(contacts, func(x exposure.Contact) bool {
+			return x.Via == review.ViaFile && log.refuted != 0 && x.Seq > log.refuted
+		})
 		if listed[c.Family] == nil {
 			listed[c.Family] = map[int]bool{}
 		}
 		for i, made := range commits {
-			if !listed[c.Family][i] && slices.ContainsFunc(contacts, func(x review.Contact) bool { return x.Seq < pasts[i][x.Session] }) {
+			if !listed[c.Family][i] && slices.ContainsFunc(contacts, func(x exposure.Contact) bool { return x.Seq < pasts[i][x.Session] }) {
 				listed[c.Family][i] = true
 				doubts = append(doubts, Doubt{made, c, checked[check{made.Person, made.SHA}] || checked[check{made.Person, made.PatchID}]})
 			}
@@ -69,7 +72,7 @@ func Doubts(t *claims.Tx, commits []review.SessionCommit) ([]Doubt, error) {
 
 // pastsOf says for each commit up to when its session, and each known ancestor, can have shaped it.
 func pastsOf(t *claims.Tx, commits []review.SessionCommit) (pasts []map[review.SessionID]review.Seq, all []review.SessionID, err error) {
-	parents := map[review.SessionID][]review.ChildSession{}
+	parents := map[review.SessionID][]exposure.ChildSession{}
 	for _, made := range commits {
 		past := map[review.SessionID]review.Seq{}
 		// Each step leads to an earlier moment, so the walk ends even where parents form a cycle.

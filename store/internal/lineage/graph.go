@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -138,15 +139,15 @@ func (g *graph) addDeliveries(t *claims.Tx) error {
 type Cache struct{ graph atomic.Pointer[graph] }
 
 // Trace follows a claim to the end, in a read transaction.
-func (c *Cache) Trace(t *claims.Tx, claim *review.Claim) (review.Trace, error) {
+func (c *Cache) Trace(t *claims.Tx, claim *review.Claim) (exposure.Trace, error) {
 	log, family, err := traceStart(t, claim)
 	if err != nil {
-		return review.Trace{}, err
+		return exposure.Trace{}, err
 	}
 	if g := c.graph.Load(); g != nil && family.Since >= g.from {
 		return g.follow(log, family, 0)
 	}
-	return review.Follow(log, family, 0)
+	return exposure.Follow(log, family, 0)
 }
 
 // Refresh catches up with the log, keeping about size deliveries, the newest.

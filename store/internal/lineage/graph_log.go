@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/db"
 )
 
 // follow is review.Follow over the log as the transaction sees it.
-func (g *graph) follow(log traceLog, family review.Family, maxHops int) (review.Trace, error) {
+func (g *graph) follow(log traceLog, family exposure.Family, maxHops int) (exposure.Trace, error) {
 	if err := g.catchUp(log.t); err != nil {
-		return review.Trace{}, err
+		return exposure.Trace{}, err
 	}
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return review.Follow(&graphLog{traceLog: log, g: g, since: family.Since}, family, maxHops)
+	return exposure.Follow(&graphLog{traceLog: log, g: g, since: family.Since}, family, maxHops)
 }
 
 // graphLog serves one walk, and answers from the graph what would be many rows.
@@ -29,7 +30,7 @@ type graphLog struct {
 	// filed holds the claims that stand in an instruction file.
 	filed map[review.ClaimID]bool
 	// forks holds the children that have a parent.
-	forks []review.ChildSession
+	forks []exposure.ChildSession
 	// first holds each session's earliest delivery in this walk, by its place.
 	first []firstGiven
 }
@@ -53,18 +54,18 @@ func (l *graphLog) deepen() (err error) {
 	return l.t.Each(`SELECT claim_id FROM filings WHERE seq > ?`, db.Args{l.since}, func() { l.filed[id] = true }, &id)
 }
 
-func (l *graphLog) Children(sessions []review.SessionID) ([]review.ChildSession, error) {
+func (l *graphLog) Children(sessions []review.SessionID) ([]exposure.ChildSession, error) {
 	if l.first == nil {
 		return l.deliveryLog.Children(sessions)
 	}
 	sessions = slices.Sorted(slices.Values(sessions))
-	return slices.DeleteFunc(slices.Clone(l.forks), func(h review.ChildSession) bool {
+	return slices.DeleteFunc(slices.Clone(l.forks), func(h exposure.ChildSession) bool {
 		_, asked := slices.BinarySearch(sessions, h.Parent)
 		return !asked
 	}), nil
 }
 
-func (l *graphLog) Recipients(claims []review.ClaimID, each func(review.Contact)) error {
+func (l *graphLog) Recipients(claims []review.ClaimID, each func(exposure.Contact)) error {
 	if err := l.deepen(); err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (l *graphLog) Recipients(claims []review.ClaimID, each func(review.Contact)
 	}
 	for _, at := range moved {
 		first := &l.first[at]
-		each(review.Contact{Moment: review.Moment{Session: l.g.sessions[at].id, Seq: first.seq}, Claim: l.g.claims[first.claim].id, Via: review.ViaGiven})
+		each(exposure.Contact{Moment: review.Moment{Session: l.g.sessions[at].id, Seq: first.seq}, Claim: l.g.claims[first.claim].id, Via: review.ViaGiven})
 		first.claim = 0
 	}
 	return l.fileReaders(filed, each)
@@ -105,12 +106,12 @@ func (l *graphLog) give(claim place, moved []place) []place {
 	return moved
 }
 
-func (l *graphLog) Written(sessions []review.SessionID, since review.Seq) ([]review.Writing, error) {
-	var written []review.Writing
+func (l *graphLog) Written(sessions []review.SessionID, since review.Seq) ([]exposure.Writing, error) {
+	var written []exposure.Writing
 	for _, session := range sessions {
 		for at := l.g.sessions[l.g.sessionAt[session]].wrote; at != 0; at = l.g.claims[at].before {
 			if c := &l.g.claims[at]; c.source > since && c.created <= l.t.Seq {
-				written = append(written, review.Writing{Moment: review.Moment{Session: session, Seq: c.source}, Claim: c.id})
+				written = append(written, exposure.Writing{Moment: review.Moment{Session: session, Seq: c.source}, Claim: c.id})
 			}
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
 
 // familyOf finds a claim's rewordings.
-func familyOf(t *claims.Tx, c *review.Claim) (review.Family, error) {
-	f := review.Family{Since: c.Seq}
+func familyOf(t *claims.Tx, c *review.Claim) (exposure.Family, error) {
+	f := exposure.Family{Since: c.Seq}
 	var id review.ClaimID
 	var seq review.Seq
 	var reach int
@@ -27,7 +28,7 @@ func Exposure(t *claims.Tx, at review.Moment, c *review.Claim) ([]review.Step, e
 	if err != nil {
 		return nil, err
 	}
-	return review.Exposure(deliveryLog{t}, at, family)
+	return exposure.Path(deliveryLog{t}, at, family)
 }
 
 // RecordInFile records that claims stand in a repository's instruction file, which
@@ -44,14 +45,14 @@ func RecordInFile(t *claims.Tx, repo review.RepoID, ids []review.ClaimID) error 
 // deliveryLog is review.Log over the tables.
 type deliveryLog struct{ t *claims.Tx }
 
-func contactFields(c *review.Contact) db.Args { return db.Args{&c.Session, &c.Seq, &c.Claim, &c.Via} }
+func contactFields(c *exposure.Contact) db.Args { return db.Args{&c.Session, &c.Seq, &c.Claim, &c.Via} }
 
-func (l deliveryLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]review.Contact, error) {
+func (l deliveryLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
 	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given' FROM deliveries WHERE claim_id IN (?) AND is_first`, ``, claims, sessions)
 }
 
 // contactsBy takes the query for deliveries, and a further condition on confirmations.
-func (l deliveryLog) contactsBy(given, confirmed string, claims []review.ClaimID, sessions []review.SessionID) ([]review.Contact, error) {
+func (l deliveryLog) contactsBy(given, confirmed string, claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
 	parts := []string{
 		`SELECT session_id, seq, id, 'wrote' FROM claims WHERE id IN (?) AND session_id <> 0`,
 		given,
@@ -68,7 +69,7 @@ func (l deliveryLog) contactsBy(given, confirmed string, claims []review.ClaimID
 	return db.List(l.t, contactFields, strings.Join(parts, " UNION ALL ")+` ORDER BY 2`, values...)
 }
 
-func (l deliveryLog) Recipients(claims []review.ClaimID, each func(review.Contact)) error {
+func (l deliveryLog) Recipients(claims []review.ClaimID, each func(exposure.Contact)) error {
 	err := l.contacts(`SELECT session_id, seq, claim_id FROM deliveries WHERE claim_id IN (?) AND is_first`, claims, review.ViaGiven, each)
 	if err != nil {
 		return err
@@ -76,18 +77,18 @@ func (l deliveryLog) Recipients(claims []review.ClaimID, each func(review.Contac
 	return l.fileReaders(claims, each)
 }
 
-func (l deliveryLog) fileReaders(claims []review.ClaimID, each func(review.Contact)) error {
+func (l deliveryLog) fileReaders(claims []review.ClaimID, each func(exposure.Contact)) error {
 	return l.contacts(`SELECT session_id, v.seq, claim_id FROM filings f JOIN visits v ON v.repo_id = f.repo_id AND v.seq > f.seq
 		WHERE claim_id IN (?)`, claims, review.ViaFile, each)
 }
 
-func (l deliveryLog) contacts(query string, claims []review.ClaimID, via review.Via, each func(review.Contact)) error {
-	c := review.Contact{Via: via}
+func (l deliveryLog) contacts(query string, claims []review.ClaimID, via review.Via, each func(exposure.Contact)) error {
+	c := exposure.Contact{Via: via}
 	return l.t.Each(query, db.Args{claims}, func() { each(c) }, &c.Session, &c.Seq, &c.Claim)
 }
 
-func (l deliveryLog) Received(sessions []review.SessionID, since review.Seq) ([]review.Contact, error) {
-	return db.List(l.t, func(c *review.Contact) db.Args { return append(contactFields(c), &c.Source.Session, &c.Source.Seq) },
+func (l deliveryLog) Received(sessions []review.SessionID, since review.Seq) ([]exposure.Contact, error) {
+	return db.List(l.t, func(c *exposure.Contact) db.Args { return append(contactFields(c), &c.Source.Session, &c.Source.Seq) },
 		`SELECT d.session_id, d.seq, d.claim_id, 'given', c.source_session, c.source_seq
 			FROM deliveries d CROSS JOIN claims c WHERE c.id = d.claim_id AND d.session_id IN (?) AND d.seq > ? AND d.is_first AND c.source_seq > ?
 		UNION ALL SELECT v.session_id, v.seq, f.claim_id, 'file', c.source_session, c.source_seq
@@ -96,25 +97,25 @@ func (l deliveryLog) Received(sessions []review.SessionID, since review.Seq) ([]
 		sessions, since, since, sessions, since, since)
 }
 
-func (l deliveryLog) Written(sessions []review.SessionID, since review.Seq) ([]review.Writing, error) {
-	return db.List(l.t, func(w *review.Writing) db.Args { return db.Args{&w.Session, &w.Seq, &w.Claim} },
+func (l deliveryLog) Written(sessions []review.SessionID, since review.Seq) ([]exposure.Writing, error) {
+	return db.List(l.t, func(w *exposure.Writing) db.Args { return db.Args{&w.Session, &w.Seq, &w.Claim} },
 		`SELECT source_session, source_seq, id FROM claims WHERE source_session IN (?) AND source_seq > ?`, sessions, since)
 }
 
-func (l deliveryLog) children(condition string, values ...any) ([]review.ChildSession, error) {
-	return db.List(l.t, func(h *review.ChildSession) db.Args { return db.Args{&h.Session, &h.Seq, &h.Parent, &h.Person} },
+func (l deliveryLog) children(condition string, values ...any) ([]exposure.ChildSession, error) {
+	return db.List(l.t, func(h *exposure.ChildSession) db.Args { return db.Args{&h.Session, &h.Seq, &h.Parent, &h.Person} },
 		`SELECT session_id, seq, parent_id, person_id FROM heirs WHERE `+condition+` ORDER BY seq`, values...)
 }
 
-func (l deliveryLog) Inheritances(sessions []review.SessionID, since review.Seq) ([]review.ChildSession, error) {
+func (l deliveryLog) Inheritances(sessions []review.SessionID, since review.Seq) ([]exposure.ChildSession, error) {
 	return l.children(`session_id IN (?) AND seq > ?`, sessions, since)
 }
 
-func (l deliveryLog) Children(sessions []review.SessionID) ([]review.ChildSession, error) {
+func (l deliveryLog) Children(sessions []review.SessionID) ([]exposure.ChildSession, error) {
 	return l.children(`parent_id IN (?)`, sessions)
 }
 
-func (l deliveryLog) Orphans(person review.PersonID, since review.Seq) ([]review.ChildSession, error) {
+func (l deliveryLog) Orphans(person review.PersonID, since review.Seq) ([]exposure.ChildSession, error) {
 	return l.children(`parent_id = 0 AND person_id = ? AND seq > ?`, person, since)
 }
 

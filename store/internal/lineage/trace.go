@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/exposure"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -12,33 +13,33 @@ import (
 // A sweep would otherwise read all that it has revoked again for each claim.
 type liveWritings struct{ traceLog }
 
-func (l liveWritings) Written(sessions []review.SessionID, since review.Seq) ([]review.Writing, error) {
-	return db.List(l.t, func(w *review.Writing) db.Args { return db.Args{&w.Session, &w.Seq, &w.Claim} }, `SELECT source_session, source_seq, id FROM claims
+func (l liveWritings) Written(sessions []review.SessionID, since review.Seq) ([]exposure.Writing, error) {
+	return db.List(l.t, func(w *exposure.Writing) db.Args { return db.Args{&w.Session, &w.Seq, &w.Claim} }, `SELECT source_session, source_seq, id FROM claims
 		WHERE source_session IN (?) AND source_seq > ? AND state IN ('candidate', 'corroborated', 'approved')`, sessions, since)
 }
 
 // Trace follows a claim to the sessions that may have believed it, for at most
 // maxHops, or with zero to the end.
-func Trace(t *claims.Tx, c *review.Claim, maxHops int) (review.Trace, error) {
+func Trace(t *claims.Tx, c *review.Claim, maxHops int) (exposure.Trace, error) {
 	log, family, err := traceStart(t, c)
 	if err != nil {
-		return review.Trace{}, err
+		return exposure.Trace{}, err
 	}
-	return review.Follow(log, family, maxHops)
+	return exposure.Follow(log, family, maxHops)
 }
 
 // FirstHop is Trace for one hop, without the claims that have ended.
-func FirstHop(t *claims.Tx, c *review.Claim) (review.Trace, error) {
+func FirstHop(t *claims.Tx, c *review.Claim) (exposure.Trace, error) {
 	log, family, err := traceStart(t, c)
 	if err != nil {
-		return review.Trace{}, err
+		return exposure.Trace{}, err
 	}
-	return review.Follow(liveWritings{log}, family, 1)
+	return exposure.Follow(liveWritings{log}, family, 1)
 }
 
 // Holders is FirstHop for one wording of a claim.
-func Holders(t *claims.Tx, c *review.Claim) (review.Trace, error) {
-	return review.Follow(liveWritings{traceLog{deliveryLog: deliveryLog{t}}}, review.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
+func Holders(t *claims.Tx, c *review.Claim) (exposure.Trace, error) {
+	return exposure.Follow(liveWritings{traceLog{deliveryLog: deliveryLog{t}}}, exposure.Family{Claims: []review.ClaimID{c.ID}, Since: c.Seq}, 1)
 }
 
 // People says whose some sessions are.
@@ -47,11 +48,11 @@ func People(t *claims.Tx, sessions []review.SessionID) (map[review.SessionID]rev
 }
 
 // Parents lists what a session had inherited from known parents before some moment.
-func Parents(t *claims.Tx, at review.Moment) ([]review.ChildSession, error) {
+func Parents(t *claims.Tx, at review.Moment) ([]exposure.ChildSession, error) {
 	return deliveryLog{t}.children(`session_id = ? AND parent_id + 0 <> 0 AND seq < ?`, at.Session, at.Seq)
 }
 
-func traceStart(t *claims.Tx, c *review.Claim) (traceLog, review.Family, error) {
+func traceStart(t *claims.Tx, c *review.Claim) (traceLog, exposure.Family, error) {
 	log := traceLog{deliveryLog: deliveryLog{t}}
 	family, err := familyOf(t, c)
 	if err != nil || !c.State.Refuted() {
@@ -79,11 +80,11 @@ const firstLive = ` FROM (SELECT session_id, claim_id,
 		(SELECT seq FROM deliveries d WHERE d.session_id = f.session_id AND d.claim_id = f.claim_id AND d.live ORDER BY seq LIMIT 1) AS seq
 	FROM deliveries f WHERE claim_id IN (?) AND is_first) AS given WHERE seq IS NOT NULL`
 
-func (l traceLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]review.Contact, error) {
+func (l traceLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
 	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given'`+firstLive, ` AND NOT refuted`, claims, sessions)
 }
 
-func (l traceLog) Recipients(claims []review.ClaimID, each func(review.Contact)) error {
+func (l traceLog) Recipients(claims []review.ClaimID, each func(exposure.Contact)) error {
 	if err := l.contacts(`SELECT session_id, seq, claim_id`+firstLive, claims, review.ViaGiven, each); err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (l traceLog) Recipients(claims []review.ClaimID, each func(review.Contact))
 
 // Orphans leaves out the sessions that began after the refutation, or every one
 // of a misled person's later sessions of unknown ancestry would be blamed.
-func (l traceLog) Orphans(person review.PersonID, since review.Seq) ([]review.ChildSession, error) {
+func (l traceLog) Orphans(person review.PersonID, since review.Seq) ([]exposure.ChildSession, error) {
 	orphans, err := l.deliveryLog.Orphans(person, since)
-	return slices.DeleteFunc(orphans, func(h review.ChildSession) bool { return l.refuted != 0 && h.Seq > l.refuted }), err
+	return slices.DeleteFunc(orphans, func(h exposure.ChildSession) bool { return l.refuted != 0 && h.Seq > l.refuted }), err
 }

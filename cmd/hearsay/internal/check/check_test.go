@@ -13,6 +13,7 @@ import (
 
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/web/wire"
 )
 
@@ -50,12 +51,12 @@ func newTree(t *testing.T) *Tree {
 
 func TestChecks(t *testing.T) {
 	tree := newTree(t)
-	for want, checks := range map[review.Result][]string{
-		review.Passed: {
+	for want, checks := range map[checkrun.Result][]string{
+		checkrun.Passed: {
 			"exists ci", "exists **/Dockerfile", "contains app/[id].tsx café", "absent **/yarn.lock", "absent empty/**", "contains wide.txt jdk",
 			"contains ci/Dockerfile ^FROM.temurin:17$", "contains build/Dockerfile temurin", "contains alias temurin", "lacks ci/* temurin:21",
 		},
-		review.Failed: {
+		checkrun.Failed: {
 			"exists empty", "exists empty/**", "absent ci/*", "contains missing x", "lacks missing x", "lacks ci/* temurin", "contains ** quokka",
 			"contains out.txt quokka", "lacks out.txt wombat", "exists out.txt", "exists out/*", "contains settings core",
 		},
@@ -71,15 +72,15 @@ func TestChecks(t *testing.T) {
 
 func TestQuotesInFiles(t *testing.T) {
 	tree := newTree(t)
-	for source, want := range map[wire.Source]review.Result{
-		{Path: "./ci/Dockerfile:1", Quote: "temurin:17 RUN make"}: review.Passed,
-		{Path: "ci/Dockerfile", Quote: "FROM [redacted] RUN …"}:   review.Passed,
-		{Path: "ci/Dockerfile", Quote: "temurin:21"}:              review.Failed,
-		{Path: "gone", Quote: "x"}:                                review.Failed,
-		{Path: "out/notes.txt", Quote: "quokka"}:                  review.Failed,
-		{Path: ".git/config", Quote: "core"}:                      review.Failed,
-		{Path: "../outside/notes.txt", Quote: "quokka"}:           review.Skipped,
-		{Path: "ci/Dockerfile", Quote: "[redacted]"}:              review.Skipped,
+	for source, want := range map[wire.Source]checkrun.Result{
+		{Path: "./ci/Dockerfile:1", Quote: "temurin:17 RUN make"}: checkrun.Passed,
+		{Path: "ci/Dockerfile", Quote: "FROM [redacted] RUN …"}:   checkrun.Passed,
+		{Path: "ci/Dockerfile", Quote: "temurin:21"}:              checkrun.Failed,
+		{Path: "gone", Quote: "x"}:                                checkrun.Failed,
+		{Path: "out/notes.txt", Quote: "quokka"}:                  checkrun.Failed,
+		{Path: ".git/config", Quote: "core"}:                      checkrun.Failed,
+		{Path: "../outside/notes.txt", Quote: "quokka"}:           checkrun.Skipped,
+		{Path: "ci/Dockerfile", Quote: "[redacted]"}:              checkrun.Skipped,
 	} {
 		if got := tree.source(source); got.Result != want {
 			t.Errorf("%+v: %s (%s), want %s", source, got.Result, got.Detail, want)
@@ -103,13 +104,13 @@ func TestOnlyAllowedHostsAreFetched(t *testing.T) {
 
 	web, err := NewWeb([]string{docs.Listener.Addr().String()})
 	must(t, err)
-	for source, want := range map[wire.Source]review.Result{
-		{URL: docs.URL + "/moved", Quote: "Use JDK 17 & don't"}: review.Passed,
-		{URL: docs.URL + "/page", Quote: "hidden"}:              review.Failed,
-		{URL: docs.URL + "/gone", Quote: "x"}:                   review.Failed,
-		{URL: docs.URL + "/down", Quote: "x"}:                   review.Skipped,
-		{URL: docs.URL + "/away", Quote: "x"}:                   review.Skipped,
-		{URL: other.URL, Quote: "x"}:                            review.Skipped,
+	for source, want := range map[wire.Source]checkrun.Result{
+		{URL: docs.URL + "/moved", Quote: "Use JDK 17 & don't"}: checkrun.Passed,
+		{URL: docs.URL + "/page", Quote: "hidden"}:              checkrun.Failed,
+		{URL: docs.URL + "/gone", Quote: "x"}:                   checkrun.Failed,
+		{URL: docs.URL + "/down", Quote: "x"}:                   checkrun.Skipped,
+		{URL: docs.URL + "/away", Quote: "x"}:                   checkrun.Skipped,
+		{URL: other.URL, Quote: "x"}:                            checkrun.Skipped,
 	} {
 		if got := web.source(t.Context(), source); got.Result != want {
 			t.Errorf("%+v: %s (%s), want %s", source, got.Result, got.Detail, want)

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
-	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/web/wire"
 )
 
@@ -81,7 +81,7 @@ func (w *Web) source(ctx context.Context, s wire.Source) Outcome {
 				err = wrapped.Err
 			}
 			// A page that is out of reach says nothing about the claim.
-			p.instead = new(outcome(review.Skipped, "%s was not read: %v", s.URL, err))
+			p.instead = new(outcome(checkrun.Skipped, "%s was not read: %v", s.URL, err))
 		}
 		w.pages[s.URL] = p
 	}
@@ -108,7 +108,7 @@ func (w *Web) fetch(ctx context.Context, address string) (page, error) {
 	kind := res.Header.Get("Content-Type")
 	switch {
 	case res.StatusCode == http.StatusNotFound || res.StatusCode == http.StatusGone:
-		return page{instead: new(outcome(review.Failed, "%s is gone (%d)", address, res.StatusCode))}, nil
+		return page{instead: new(outcome(checkrun.Failed, "%s is gone (%d)", address, res.StatusCode))}, nil
 	case res.StatusCode != http.StatusOK:
 		return page{}, fmt.Errorf("it answered %d", res.StatusCode)
 	case kind != "" && !strings.HasPrefix(kind, "text/") && !strings.Contains(kind, "json") && !strings.Contains(kind, "ml"):

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/store"
 )
 
@@ -34,7 +35,7 @@ func (c *cast) hit(e stumble, turn int) *session {
 		steps = 2 + turn%2
 	}
 	c.millis.Add((time.Duration(steps) * 40 * time.Second).Milliseconds())
-	r = store.Recall{Call: s.call(), Trigger: review.TriggerTool, Recovered: []review.Recovered{{Failure: got.Failure.ID, Steps: steps}}}
+	r = store.Recall{Call: s.call(), Trigger: review.TriggerTool, Recovered: []deadend.Recovered{{Failure: got.Failure.ID, Steps: steps}}}
 	do(c.stage, func() (store.Recalled, error) { return c.store.Recall(c.ctx, r) })
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hearsay/review"
+	"hearsay/review/checkrun"
 	"hearsay/store"
 )
 
@@ -163,12 +164,12 @@ func (c *cast) checked() {
 	ci.token = do(c.stage, func() (string, error) {
 		return c.store.Accounts.AddToken(c.ctx, review.Operator(), review.Token{Person: c.witness.id, Agent: "ci", Checks: true})
 	})
-	found := func(kind review.ProbeKind, result review.Result) review.Finding {
-		return review.Finding{Probe: review.Probe{Kind: kind}, Result: result}
+	found := func(kind checkrun.ProbeKind, result checkrun.Result) checkrun.Finding {
+		return checkrun.Finding{Probe: checkrun.Probe{Kind: kind}, Result: result}
 	}
 	report := store.CheckReport{Call: ci.call(), Commit: fmt.Sprintf("%x", sha256.Sum256([]byte(ci.key)))[:40], Claims: []store.ClaimFindings{
-		{ID: image, Findings: []review.Finding{found(review.ProbeCheck, review.Passed), found(review.ProbeAnchor, review.Drifted)}},
-		{ID: nightly, Findings: []review.Finding{found(review.ProbeCheck, review.Failed)}},
+		{ID: image, Findings: []checkrun.Finding{found(checkrun.ProbeCheck, checkrun.Passed), found(checkrun.ProbeAnchor, checkrun.Drifted)}},
+		{ID: nightly, Findings: []checkrun.Finding{found(checkrun.ProbeCheck, checkrun.Failed)}},
 	}}
 	report.Repo = billing
 	do(c.stage, func() (store.CheckRecorded, error) { return c.store.ReportChecks(c.ctx, report) })

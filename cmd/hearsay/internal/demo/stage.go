@@ -78,7 +78,9 @@ func (st *stage) team(slug string, remotes ...string) review.TeamID {
 		return 0
 	}
 	for _, remote := range remotes {
-		do(st, func() (*review.Repo, error) { return st.store.AddRepo(st.ctx, review.Operator(), remote, team.ID, "") })
+		do(st, func() (*review.Repo, error) {
+			return st.store.Repos.Add(st.ctx, review.Operator(), remote, team.ID, "")
+		})
 	}
 	return team.ID
 }

@@ -12,6 +12,7 @@ import (
 	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/review"
 	"hearsay/review/capture"
+	"hearsay/review/deadend"
 	"hearsay/web/wire"
 )
 
@@ -235,7 +236,7 @@ func (c *call) push(ctx context.Context) (harness.Answer, error) {
 		c.command.describe(&req, c.link.SendErrors)
 	}
 	for _, ended := range c.learned.Ended {
-		req.Recovered = append(req.Recovered, review.Recovered{Failure: ended.ID, Steps: ended.Steps})
+		req.Recovered = append(req.Recovered, deadend.Recovered{Failure: ended.ID, Steps: ended.Steps})
 	}
 	earlier, question := "", c.question()
 	if c.Moment == harness.Prompt && c.state.Postponed.Prompt == req.Query {

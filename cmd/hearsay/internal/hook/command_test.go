@@ -8,6 +8,7 @@ import (
 
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/review"
+	"hearsay/review/deadend"
 	"hearsay/review/failure"
 	"hearsay/web/wire"
 )
@@ -142,7 +143,7 @@ func TestARecoveryIsReportedAndAskedAboutThreeTimesAtMost(t *testing.T) {
 		if strings.Contains(got, "the "+name+" service refused") != (i < maxQuestions) {
 			t.Errorf("recovery %d: %s", i+1, got)
 		}
-		if got := last(b.recalls).Recovered; len(got) != 1 || got[0] != (review.Recovered{Failure: "7", Steps: 2}) {
+		if got := last(b.recalls).Recovered; len(got) != 1 || got[0] != (deadend.Recovered{Failure: "7", Steps: 2}) {
 			t.Errorf("reported %v", got)
 		}
 	}

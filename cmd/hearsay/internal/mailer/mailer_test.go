@@ -166,7 +166,7 @@ func TestErasingAClaimDeletesItsMailFiles(t *testing.T) {
 		if files, err := os.ReadDir(dir); err != nil || len(files) != want {
 			t.Fatalf("the folder holds %v, want %d files: %v", files, want, err)
 		}
-		w.Must(w.Store.Erase(t.Context(), review.Operator(), id))
+		w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), id))
 	}
 }
 

@@ -130,7 +130,7 @@ func TestAChannelReadsOnlyWhatEveryMemberMay(t *testing.T) {
 	w.Outsider.Do(review.ActionHold, w.Outsider.Begin("s", storetest.Infra).Write(storetest.Says("Runners are shared")).ID)
 	w.expect(time.Minute, 0)
 
-	w.Must(w.Store.Erase(t.Context(), review.Operator(), w.hold("The wombat lives here")))
+	w.Must(w.Store.Eraser.Erase(t.Context(), review.Operator(), w.hold("The wombat lives here")))
 	w.write(storetest.Observed("the gateway", "port", "8080"))
 	w.Outsider.Begin("visit", storetest.Billing).Write(storetest.Observed("the gateway", "port", "7171"))
 	got := w.expect(time.Minute, 1)

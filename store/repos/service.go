@@ -1,0 +1,13 @@
+// Package repos adds, moves and merges repositories, and their claims with them.
+package repos
+
+import (
+	"hearsay/store/internal/changes"
+	"hearsay/store/internal/claims"
+)
+
+// Service works on one database.
+type Service struct{ data changes.DB }
+
+// New returns the service for a database.
+func New(data *claims.DB) *Service { return &Service{data: changes.DB{DB: data}} }
