@@ -36,7 +36,7 @@ func boundsQuery(c *review.Claim) url.Values {
 		query["bounds"], query["groups"] = []string{"yes"}, c.Groups
 		query["paths"], query["except_paths"] = []string{lines(c.Paths)}, []string{lines(c.ExceptPaths)}
 		for _, repo := range c.Repos {
-			query.Add("repos", id(repo))
+			query.Add("repos", ID(repo))
 		}
 	}
 	return query
@@ -46,10 +46,10 @@ func boundsQuery(c *review.Claim) url.Values {
 func ScopeValues(c *review.Claim) url.Values {
 	values := url.Values{
 		"scope": {string(c.DefaultGrant())}, "paths": {lines(c.Paths)}, "except_paths": {lines(c.ExceptPaths)},
-		"groups": c.Groups, "repos": nil, "pin": choose(pinnedOnApproval(c), []string{"yes"}, nil),
+		"groups": c.Groups, "repos": nil, "pin": Choose(pinnedOnApproval(c), []string{"yes"}, nil),
 	}
 	for _, repo := range c.Repos {
-		values.Add("repos", id(repo))
+		values.Add("repos", ID(repo))
 	}
 	return values
 }
@@ -62,7 +62,7 @@ func proposalQuery(c, proposed *review.Claim) string {
 	query := boundsQuery(proposed)
 	if query.Has("bounds") || !proposed.Equal(c.Bounds) || proposed.Pinned != pinnedOnApproval(c) {
 		query.Set("bounds", "yes")
-		query.Set("pin", choose(proposed.Pinned, "yes", ""))
+		query.Set("pin", Choose(proposed.Pinned, "yes", ""))
 	}
 	return "?" + query.Encode()
 }
@@ -71,7 +71,7 @@ func shiftWords(t readmodel.Tally) string {
 	var parts []string
 	for _, s := range []readmodel.Shift{readmodel.Gains, readmodel.Keeps, readmodel.Loses} {
 		if t[s] > 0 {
-			parts = append(parts, Number(t[s])+" "+strings.ToLower(shiftMark(s).label[:4])+choose(t[s] == 1, "s", ""))
+			parts = append(parts, Number(t[s])+" "+strings.ToLower(shiftMark(s).label[:4])+Choose(t[s] == 1, "s", ""))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -83,19 +83,19 @@ func pathWords(a *readmodel.Audience) string {
 		words = "Of " + Count(named, "session") + " that named files, " + Number(a.InPaths) + " worked within these paths. "
 	}
 	if a.NoFiles > 0 {
-		words += Count(a.NoFiles, "session") + " named no file, so paths do not rule " + choose(a.NoFiles == 1, "it", "them") + " out."
+		words += Count(a.NoFiles, "session") + " named no file, so paths do not rule " + Choose(a.NoFiles == 1, "it", "them") + " out."
 	}
 	return words
 }
 
-func shiftMark(s readmodel.Shift) mark {
+func shiftMark(s readmodel.Shift) Mark {
 	switch s {
 	case readmodel.Gains:
-		return mark{Accent, "wider", "Gains"}
+		return Mark{Accent, "wider", "Gains"}
 	case readmodel.Loses:
-		return mark{Bad, "close", "Loses"}
+		return Mark{Bad, "close", "Loses"}
 	}
-	return mark{Neutral, "met", "Keeps"}
+	return Mark{Neutral, "met", "Keeps"}
 }
 
 func audienceFigures(a *readmodel.Audience) templ.Component {
@@ -449,7 +449,7 @@ func (g Gate) brief(c *review.Claim) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = Snippet("What an agent would read"+choose(g.Audience.Proposed.State == c.State, "", " once it is approved"), g.Brief).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Snippet("What an agent would read"+Choose(g.Audience.Proposed.State == c.State, "", " once it is approved"), g.Brief).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -457,7 +457,7 @@ func (g Gate) brief(c *review.Claim) templ.Component {
 	})
 }
 
-func claimCrumb(f Frame, c *review.Claim, title string) templ.Component {
+func ClaimCrumb(f Frame, c *review.Claim, title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -546,7 +546,7 @@ func (p Audience) Page() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = claimCrumb(p.Frame, p.Claim, "Who would receive it").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ClaimCrumb(p.Frame, p.Claim, "Who would receive it").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -624,7 +624,7 @@ func (p Audience) Page() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("form_name", audienceForm).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("form_name", audienceForm).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -753,7 +753,7 @@ func (p Audience) readers() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, r := range repos.Rows {
-				templ_7745c5c3_Err = shifted(p.repoName(r.Who.ID), r.Who.Key, r.Shift).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = shifted(p.RepoName(r.Who.ID), r.Who.Key, r.Shift).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -870,7 +870,7 @@ func shifted(name, inFull string, shift readmodel.Shift) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = shiftMark(shift).badge().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = shiftMark(shift).Badge().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -949,7 +949,7 @@ func (p Audience) sessions() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = sessionLink(s.Who).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = SessionLink(s.Who).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -970,7 +970,7 @@ func (p Audience) sessions() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Plain(p.name(s.Who.Person)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Plain(p.NameOf(s.Who.Person)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -978,7 +978,7 @@ func (p Audience) sessions() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Plain(p.repoName(s.Who.Repo)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Plain(p.RepoName(s.Who.Repo)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -995,7 +995,7 @@ func (p Audience) sessions() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var35 string
-					templ_7745c5c3_Var35, templ_7745c5c3_Err = templ.JoinStringErrs(choose(s.Who.Open(p.Now), " · open", ""))
+					templ_7745c5c3_Var35, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(s.Who.Open(p.Now), " · open", ""))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `audience.templ`, Line: 266, Col: 52}
 					}
@@ -1007,7 +1007,7 @@ func (p Audience) sessions() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = shiftMark(s.Shift).badge().Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = shiftMark(s.Shift).Badge().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -53,7 +53,7 @@ func (p Batch) lines() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		form, noun := p.Named("batch"), choose(p.followUp(), "claim", "line")
+		form, noun := p.Named("batch"), Choose(p.followUp(), "claim", "line")
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"review-frame\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -118,11 +118,11 @@ func (p Batch) lines() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("item", p.Key).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("item", p.Key).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("seen", p.seen(form)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("seen", p.seen(form)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -225,9 +225,9 @@ func (p Batch) lines() templ.Component {
 // notices what changed on an earlier one.
 func (p Batch) seen(form Form) string {
 	if form.Err == nil {
-		return form.value("seen", id(p.Seen))
+		return form.value("seen", ID(p.Seen))
 	}
-	return id(p.Seen)
+	return ID(p.Seen)
 }
 
 // tickedElsewhere lists the ticked claims that are not on this page. After a
@@ -315,11 +315,11 @@ func (p Batch) heading(noun string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Plain(p.repoName(lead.Repo)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Plain(p.RepoName(lead.Repo)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.byline(lead.Author, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.Byline(lead.Author, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -416,7 +416,7 @@ func (p Batch) heading(noun string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var13 string
-				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Apart == 1, "waits", "wait"))
+				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Apart == 1, "waits", "wait"))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 129, Col: 44}
 				}
@@ -514,7 +514,7 @@ func (p Batch) line(form Form, row readmodel.Row) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.byline(row.Author, row.Agent).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.Byline(row.Author, row.Agent).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -524,7 +524,7 @@ func (p Batch) line(form Form, row readmodel.Row) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var17 string
-			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(id(row.Origin.Line))
+			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(ID(row.Origin.Line))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 151, Col: 37}
 			}
@@ -542,7 +542,7 @@ func (p Batch) line(form Form, row readmodel.Row) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var18 string
-		templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(row.Kind))
+		templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(row.Kind))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 153, Col: 30}
 		}
@@ -652,7 +652,7 @@ func (p Batch) linePager() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var24 string
-				templ_7745c5c3_Var24, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id(p.Number - 1)).Resolve(ctx)
+				templ_7745c5c3_Var24, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ID(p.Number - 1)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 170, Col: 73}
 				}
@@ -671,7 +671,7 @@ func (p Batch) linePager() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var25 string
-				templ_7745c5c3_Var25, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id(p.Number + 1)).Resolve(ctx)
+				templ_7745c5c3_Var25, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ID(p.Number + 1)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `batch.templ`, Line: 173, Col: 73}
 				}

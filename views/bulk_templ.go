@@ -31,10 +31,10 @@ func SweepURL(token review.TokenID, session review.SessionID) string {
 }
 
 // BulkURL is the path of the list of what a bulk decision did.
-func BulkURL(bulk review.BulkID) string { return "/decisions/" + id(bulk) }
+func BulkURL(bulk review.BulkID) string { return "/decisions/" + ID(bulk) }
 
 // BulkParam names a bulk decision where a page announces or undoes one.
-func BulkParam(bulk review.BulkID) string { return "bulk-" + id(bulk) }
+func BulkParam(bulk review.BulkID) string { return "bulk-" + ID(bulk) }
 
 // stepWording says what a step does, in the order in which a summary lists them.
 var stepWording = []struct {
@@ -58,10 +58,10 @@ func (p Bulk) stepLabel(action review.Action) string {
 	}
 	for _, w := range stepWording {
 		if w.action == action {
-			return choose(p.ID == 0, w.will, w.done)
+			return Choose(p.ID == 0, w.will, w.done)
 		}
 	}
-	return sentence(action)
+	return Sentence(action)
 }
 
 // Summary says in a sentence what was done, without its full stop.
@@ -70,7 +70,7 @@ func (p Bulk) Summary() string {
 	for _, w := range stepWording {
 		if n := p.Counts[w.action]; n > 0 {
 			label := p.stepLabel(w.action)
-			parts = append(parts, choose(len(parts) == 0, label, strings.ToLower(label))+" "+Count(n, "claim"))
+			parts = append(parts, Choose(len(parts) == 0, label, strings.ToLower(label))+" "+Count(n, "claim"))
 		}
 	}
 	if len(parts) == 0 {
@@ -135,7 +135,7 @@ func (p Bulk) Preview() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Heading("Revoke all that this "+choose(p.Token != "", "token", "session")+" wrote", "Nothing has changed yet. Whoever was given these claims will be told, and you can undo it afterwards.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Heading("Revoke all that this "+Choose(p.Token != "", "token", "session")+" wrote", "Nothing has changed yet. Whoever was given these claims will be told, and you can undo it afterwards.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -156,7 +156,7 @@ func (p Bulk) Preview() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.asked("since").Field(Field{Name: "since", Label: "Only what it wrote since (UTC)", Type: "datetime-local"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.QueryForm("since").Field(Field{Name: "since", Label: "Only what it wrote since (UTC)", Type: "datetime-local"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -178,7 +178,7 @@ func (p Bulk) Preview() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Total() == 0, "Nothing would change", p.Summary()))
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Total() == 0, "Nothing would change", p.Summary()))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `bulk.templ`, Line: 89, Col: 69}
 			}
@@ -194,7 +194,7 @@ func (p Bulk) Preview() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("since", p.Param("since")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("since", p.Param("since")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -302,7 +302,7 @@ func (p Bulk) Result() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Heading(p.Summary(), "By "+p.name(p.Actor)+", "+Relative(p.At, p.Now)+"."+choose(p.Undone, " This has since been undone.", "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Heading(p.Summary(), "By "+p.NameOf(p.Actor)+", "+Relative(p.At, p.Now)+"."+Choose(p.Undone, " This has since been undone.", "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -417,7 +417,7 @@ func (p Bulk) steps() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var15 string
-				templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Hidden == 1, "is", "are"))
+				templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Hidden == 1, "is", "are"))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `bulk.templ`, Line: 131, Col: 50}
 				}
@@ -477,7 +477,7 @@ func (p Bulk) steps() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var19 string
-					templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.LeftAlone == 1, "stays", "stay"))
+					templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.LeftAlone == 1, "stays", "stay"))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `bulk.templ`, Line: 137, Col: 113}
 					}
@@ -504,7 +504,7 @@ func (p Bulk) steps() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var21 string
-					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.LeftAlone == 1, "its", "their"))
+					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.LeftAlone == 1, "its", "their"))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `bulk.templ`, Line: 139, Col: 111}
 					}
@@ -583,7 +583,7 @@ func (p Bulk) steps() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = Badge(choose(row.Action == review.ActionRevoke, Bad, Neutral), "", strings.TrimSuffix(strings.TrimSuffix(p.stepLabel(row.Action), " of"), " on")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Badge(Choose(row.Action == review.ActionRevoke, Bad, Neutral), "", strings.TrimSuffix(strings.TrimSuffix(p.stepLabel(row.Action), " of"), " on")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -617,8 +617,8 @@ func (p Bulk) steps() templ.Component {
 	})
 }
 
-// sweepLink leads to the preview of revoking all that a token or a session wrote.
-func sweepLink(token review.TokenID, session review.SessionID) templ.Component {
+// SweepLink leads to the preview of revoking all that a token or a session wrote.
+func SweepLink(token review.TokenID, session review.SessionID) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -653,7 +653,7 @@ func sweepLink(token review.TokenID, session review.SessionID) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var26 string
-		templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(choose(token != "", "token", "session"))
+		templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(token != "", "token", "session"))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `bulk.templ`, Line: 173, Col: 122}
 		}
@@ -668,5 +668,8 @@ func sweepLink(token review.TokenID, session review.SessionID) templ.Component {
 		return nil
 	})
 }
+
+// TokenURL is the path of a token's page.
+func TokenURL(token review.TokenID) string { return "/tokens/" + string(token) }
 
 var _ = templruntime.GeneratedTemplate

@@ -20,30 +20,30 @@ func probeWords(c *review.Claim, p checkrun.Probe) string {
 		return c.Anchors[p.Index].Path + " at sha256 " + review.ClipBytes(c.Anchors[p.Index].SHA256, 12)
 	case checkrun.ProbeSource:
 		e := c.Evidence[p.Index]
-		return "The quote from " + choose(e.Path != "", e.Path, e.URL)
+		return "The quote from " + Choose(e.Path != "", e.Path, e.URL)
 	}
 	check := c.Checks[p.Index]
 	if check.Pattern != "" {
 		return check.Glob + " " + string(check.Type) + " " + check.Pattern
 	}
-	return check.Glob + choose(check.Type == review.CheckAbsent, " is absent", " exists")
+	return check.Glob + Choose(check.Type == review.CheckAbsent, " is absent", " exists")
 }
 
 // resultMark never says that a claim is true, and of an anchor never that it is wrong.
-func resultMark(kind checkrun.ProbeKind, result checkrun.Result) mark {
+func resultMark(kind checkrun.ProbeKind, result checkrun.Result) Mark {
 	switch result {
 	case checkrun.Passed:
-		return mark{Good, "met", map[checkrun.ProbeKind]string{
+		return Mark{Good, "met", map[checkrun.ProbeKind]string{
 			checkrun.ProbeCheck: "This check passed on this commit", checkrun.ProbeAnchor: "Unchanged", checkrun.ProbeSource: "The source says so",
 		}[kind]}
 	case checkrun.Drifted:
-		return mark{Warn, "flag", "Changed since; verify"}
+		return Mark{Warn, "flag", "Changed since; verify"}
 	case checkrun.Failed:
-		return mark{Bad, "unmet", map[checkrun.ProbeKind]string{
+		return Mark{Bad, "unmet", map[checkrun.ProbeKind]string{
 			checkrun.ProbeCheck: "Failed", checkrun.ProbeAnchor: "The file is gone", checkrun.ProbeSource: "No longer found",
 		}[kind]}
 	}
-	return mark{Neutral, "ring", "Unchecked"}
+	return Mark{Neutral, "ring", "Unchecked"}
 }
 
 // checkRun shows each of a claim's tests with its last result.
@@ -75,7 +75,7 @@ func (p Claim) checkRun() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var2 string
-				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(probe.Kind))
+				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(probe.Kind))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `check_run.templ`, Line: 45, Col: 30}
 				}
@@ -91,7 +91,7 @@ func (p Claim) checkRun() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = resultMark(probe.Kind, p.CheckRun.Of(probe)).badge().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = resultMark(probe.Kind, p.CheckRun.Of(probe)).Badge().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -128,7 +128,7 @@ func (p Claim) checkRun() templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = fact("Checks", choose(len(p.Checks) == 0 && !p.Kind.Normative(), "Unchecked: nothing tests what it says against the code", "")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Fact("Checks", Choose(len(p.Checks) == 0 && !p.Kind.Normative(), "Unchecked: nothing tests what it says against the code", "")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -66,7 +66,7 @@ type actionButton struct {
 }
 
 func (p Claim) actionButtons() []actionButton {
-	keep := choose(p.State.Live(), "Keep", "Leave it "+string(p.State))
+	keep := Choose(p.State.Live(), "Keep", "Leave it "+string(p.State))
 	return slices.DeleteFunc([]actionButton{
 		{review.ActionReinstate, "Reinstate", "", "Restore its former state and scope, and tell everyone who was told"},
 		{review.ActionKeep, keep, "t", "It stands as it is: clear its flags and close any report"},
@@ -88,13 +88,13 @@ func (p Claim) stranded() bool {
 		return false
 	case p.Form.Name == decisionForm:
 		return !p.can(review.ActionApprove) && len(p.actionButtons()) == 0
-	case p.Form.Name == eraseForm:
+	case p.Form.Name == EraseForm:
 		return !p.erasable()
 	}
 	return !p.can(review.Action(p.Form.Name))
 }
 
-const eraseForm = "erase"
+const EraseForm = "erase"
 
 func (p Claim) erasable() bool { return p.Viewer.Admin && !p.Erased }
 
@@ -160,7 +160,7 @@ func (g Gate) effect() string {
 	n := g.Audience.Repos.After()
 	switch {
 	case g.Audience.Proposed.Scope == review.ScopeOrg:
-		return choose(n > 1, "all "+Count(n, "repository"), "the organisation")
+		return Choose(n > 1, "all "+Count(n, "repository"), "the organisation")
 	case n == 0:
 		return scopeWords(g.Audience.Proposed.Scope)
 	}
@@ -182,7 +182,7 @@ func impactWords(i readmodel.Impact) string {
 		return "No session has had it, so nobody needs telling."
 	}
 	return "This touches " + Count(i.Sessions, "session") + " of " + Count(i.People, "person") + ", who will be told, and " +
-		Count(i.Claims, "claim") + " written after exposure to it" + choose(i.Claims > 0, ", which may be flagged as suspect.", ".")
+		Count(i.Claims, "claim") + " written after exposure to it" + Choose(i.Claims > 0, ", which may be flagged as suspect.", ".")
 }
 
 // changes returns the claim that this one would replace.

@@ -181,7 +181,7 @@ func (p Claim) statement() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var5 string
-		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(p.Kind))
+		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(p.Kind))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `claim.templ`, Line: 52, Col: 27}
 		}
@@ -194,7 +194,7 @@ func (p Claim) statement() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Repo != 0 {
-			templ_7745c5c3_Err = Plain(p.repoName(p.Repo)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Plain(p.RepoName(p.Repo)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -269,7 +269,7 @@ func (p Claim) statement() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Said(textOf(p.Claim)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Said(TextOf(p.Claim)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -295,7 +295,7 @@ func (p Claim) statement() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.byline(p.Author, p.Agent).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.Byline(p.Author, p.Agent).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -317,7 +317,7 @@ func (p Claim) statement() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = sessionLink(p.Sessions[p.Session]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = SessionLink(p.Sessions[p.Session]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -424,7 +424,7 @@ func (p Claim) refuted(e review.Event) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.byline(e.Actor, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.Byline(e.Actor, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -433,7 +433,7 @@ func (p Claim) refuted(e review.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(" " + choose(e.Kind == review.EventRetracted, "withdrew", string(p.State)) + " it ")
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(" " + Choose(e.Kind == review.EventRetracted, "withdrew", string(p.State)) + " it ")
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `claim.templ`, Line: 98, Col: 90}
 			}
@@ -525,7 +525,7 @@ func (p Claim) reports() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = p.byline(r.Person, "").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = p.Byline(r.Person, "").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -565,7 +565,7 @@ func (p Claim) reports() templ.Component {
 						}
 					}
 					for _, e := range r.Evidence {
-						templ_7745c5c3_Err = p.evidence(e).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = p.EvidenceItem(e).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -634,43 +634,43 @@ func (p Claim) qualifiers() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = fact("Property", p.Property).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Property", p.Property).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Value", p.Value).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Value", p.Value).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Applies to", p.AppliesTo).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Applies to", p.AppliesTo).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Except", p.Except).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Except", p.Except).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Paths", strings.Join(p.Paths, ", ")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Paths", strings.Join(p.Paths, ", ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Except paths", strings.Join(p.ExceptPaths, ", ")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Except paths", strings.Join(p.ExceptPaths, ", ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Groups", strings.Join(p.Groups, ", ")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Groups", strings.Join(p.Groups, ", ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Check again after", p.RevalidateAfter).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Check again after", p.RevalidateAfter).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Topics", strings.Join(p.Topics, ", ")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Topics", strings.Join(p.Topics, ", ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Cues", strings.Join(p.Cues, " · ")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Cues", strings.Join(p.Cues, " · ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -678,11 +678,11 @@ func (p Claim) qualifiers() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Note", choose(p.AgainstDefault, "Goes against what a model would assume", "")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Note", Choose(p.AgainstDefault, "Goes against what a model would assume", "")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Imported from", originLine(p.Origin)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Imported from", originLine(p.Origin)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -700,12 +700,12 @@ func (p Claim) qualifiers() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = fact("Scope", choose(p.Private(), "Private to its author", sentence(scopeWords(p.Scope)))+choose(p.Sought() != p.Scope && p.State.Live(), "; it asks for "+scopeWords(p.Sought()), "")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Fact("Scope", Choose(p.Private(), "Private to its author", Sentence(scopeWords(p.Scope)))+Choose(p.Sought() != p.Scope && p.State.Live(), "; it asks for "+scopeWords(p.Sought()), "")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if p.Owner != p.Author {
-			templ_7745c5c3_Err = fact("Owner", p.name(p.Owner)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Fact("Owner", p.NameOf(p.Owner)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -884,7 +884,7 @@ func (p Claim) observation() templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			for _, e := range p.Evidence {
-				templ_7745c5c3_Err = p.evidence(e).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.EvidenceItem(e).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -899,7 +899,7 @@ func (p Claim) observation() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var29 string
-				templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Kind.Normative(), "None. A "+string(p.Kind)+" is a choice, and only a person can promote it.", "None was recorded: this is its author's word alone."))
+				templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Kind.Normative(), "None. A "+string(p.Kind)+" is a choice, and only a person can promote it.", "None was recorded: this is its author's word alone."))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `claim.templ`, Line: 207, Col: 164}
 				}
@@ -1073,7 +1073,7 @@ func (p Claim) confirmation(c review.Confirmation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if c.Independent() {
-			templ_7745c5c3_Err = Badge(Good, "eye", choose(c.Blind, "Independent, blind", "Independent")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Badge(Good, "eye", Choose(c.Blind, "Independent, blind", "Independent")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1083,7 +1083,7 @@ func (p Claim) confirmation(c review.Confirmation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = p.byline(c.Person, c.Agent).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.Byline(c.Person, c.Agent).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1164,7 +1164,7 @@ func (p Claim) confirmation(c review.Confirmation) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("confirmation", id(c.Seq)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("confirmation", ID(c.Seq)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1209,7 +1209,7 @@ func (p Claim) confirmation(c review.Confirmation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, e := range c.Evidence {
-				templ_7745c5c3_Err = p.evidence(e).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.EvidenceItem(e).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1249,7 +1249,7 @@ func (p Claim) step(step review.Step) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = sessionLink(p.Sessions[step.Session]).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = SessionLink(p.Sessions[step.Session]).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1280,7 +1280,7 @@ func (p Claim) step(step review.Step) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var38 string
-			templ_7745c5c3_Var38, templ_7745c5c3_Err = templ.JoinStringErrs(choose(step.From != 0, ", written by", ""))
+			templ_7745c5c3_Var38, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(step.From != 0, ", written by", ""))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `claim.templ`, Line: 309, Col: 47}
 			}
@@ -1348,11 +1348,11 @@ func (p Claim) conflicts() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Badge(Warn, "conflict", choose(d.Definite, "Definite", "Suspected")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Badge(Warn, "conflict", Choose(d.Definite, "Definite", "Suspected")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = p.byline(rival.Author, rival.Agent).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = p.Byline(rival.Author, rival.Agent).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -1460,7 +1460,7 @@ func (p Claim) audience() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var45 string
-		templ_7745c5c3_Var45, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Reach == 0, "Not delivered yet.", "Given to "+Count(p.Reach, "session")+" so far."))
+		templ_7745c5c3_Var45, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Reach == 0, "Not delivered yet.", "Given to "+Count(p.Reach, "session")+" so far."))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `claim.templ`, Line: 352, Col: 102}
 		}
@@ -1578,7 +1578,7 @@ func (p Claim) history() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = Plain(p.name(e.Actor)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Plain(p.NameOf(e.Actor)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1587,7 +1587,7 @@ func (p Claim) history() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var50 string
-				templ_7745c5c3_Var50, templ_7745c5c3_Err = templ.JoinStringErrs(p.eventWords(e))
+				templ_7745c5c3_Var50, templ_7745c5c3_Err = templ.JoinStringErrs(p.EventWords(e))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `claim.templ`, Line: 378, Col: 22}
 				}

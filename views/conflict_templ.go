@@ -50,7 +50,7 @@ func (p Conflict) outcome(o Choice) Choice {
 }
 
 func grantWords(side string, g review.Grant) string {
-	approved := side + choose(g.Pins, " is pinned and approved for ", " is approved for ")
+	approved := side + Choose(g.Pins, " is pinned and approved for ", " is approved for ")
 	switch {
 	case g.WithReason == "":
 		return ""
@@ -71,7 +71,7 @@ func (p Conflict) oneQuestion() bool {
 func (p Conflict) resolutionWords() string {
 	for _, o := range outcomes {
 		if o.Value == string(p.Resolution) {
-			return "“" + o.Label + "”, decided by " + p.name(p.ResolvedBy)
+			return "“" + o.Label + "”, decided by " + p.NameOf(p.ResolvedBy)
 		}
 	}
 	return "It lapsed because one side ended"
@@ -151,7 +151,7 @@ func (p Conflict) Detail() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Badge(Warn, "conflict", choose(p.Definite, "Definite conflict", "Suspected conflict")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Badge(Warn, "conflict", Choose(p.Definite, "Definite conflict", "Suspected conflict")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -203,7 +203,7 @@ func (p Conflict) Detail() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var7 string
-		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Resolution == "", "Which of these holds?", "This conflict is closed"))
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Resolution == "", "Which of these holds?", "This conflict is closed"))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `conflict.templ`, Line: 92, Col: 105}
 		}
@@ -226,7 +226,7 @@ func (p Conflict) Detail() templ.Component {
 			}
 		} else if p.Definite {
 			var templ_7745c5c3_Var8 string
-			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Verdict == review.RelationContradicts || !p.oneQuestion(), "They cannot both be true, as an agent or a reviewer saw them.", "They give different values for the same property of the same subject."))
+			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Verdict == review.RelationContradicts || !p.oneQuestion(), "They cannot both be true, as an agent or a reviewer saw them.", "They give different values for the same property of the same subject."))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `conflict.templ`, Line: 98, Col: 212}
 			}
@@ -314,7 +314,7 @@ func (p Conflict) row(label string, cell func(side *readmodel.Row, rival review.
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var11 string
-				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(choose(label == "Statement", "A claim that you may not read", ""))
+				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(label == "Statement", "A claim that you may not read", ""))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `conflict.templ`, Line: 119, Col: 92}
 				}
@@ -452,7 +452,7 @@ func (p Conflict) sides() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.row("Author", func(s *readmodel.Row, _ review.Words) templ.Component { return p.byline(s.Author, s.Agent) }).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.row("Author", func(s *readmodel.Row, _ review.Words) templ.Component { return p.Byline(s.Author, s.Agent) }).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -495,7 +495,7 @@ func (f Frame) scopeLine(c *review.Claim) string {
 
 // scrollable lets the keyboard reach a text that is long enough to scroll.
 func scrollable(text string) templ.Attributes {
-	return choose(len(text) > 120, templ.Attributes{"tabindex": "0"}, nil)
+	return Choose(len(text) > 120, templ.Attributes{"tabindex": "0"}, nil)
 }
 
 func statementCell(side *readmodel.Row, rival review.Words) templ.Component {
@@ -541,7 +541,7 @@ func statementCell(side *readmodel.Row, rival review.Words) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Against(textOf(side.Claim), rival.Text).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Against(TextOf(side.Claim), rival.Text).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -583,7 +583,7 @@ func (p Conflict) observationCell(side *readmodel.Row, _ review.Words) templ.Com
 			return templ_7745c5c3_Err
 		}
 		for _, e := range side.Evidence {
-			templ_7745c5c3_Err = p.evidence(e).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.EvidenceItem(e).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -677,7 +677,7 @@ func (p Conflict) resolve(form Form) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = form.kept("reason").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = form.Kept("reason").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -740,11 +740,11 @@ func (p Conflict) resolve(form Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("version_a", id(p.Versions[0])).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("version_a", ID(p.Versions[0])).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("version_b", id(p.Versions[1])).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("version_b", ID(p.Versions[1])).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -793,7 +793,7 @@ func (p Conflict) resolve(form Form) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "input", key(id(i+1)))
+						templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "input", key(ID(i+1)))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -815,7 +815,7 @@ func (p Conflict) resolve(form Form) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = keyCap(id(i+1)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = keyCap(ID(i+1)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -21,7 +21,7 @@ import (
 )
 
 // DeadEndURL is the page of one dead end.
-func DeadEndURL(deadEnd deadend.ID) string { return "/dead-ends/" + id(deadEnd) }
+func DeadEndURL(deadEnd deadend.ID) string { return "/dead-ends/" + ID(deadEnd) }
 
 // DeadEndsPage lists the errors that several people hit, costliest first.
 func (f Frame) DeadEndsPage(list readmodel.Page[readmodel.DeadEnd]) templ.Component {
@@ -41,7 +41,7 @@ func (f Frame) DeadEndsPage(list readmodel.Page[readmodel.DeadEnd]) templ.Compon
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		form, repos := f.asked("filter"), slices.DeleteFunc(f.visibleRepos(), func(r *review.Repo) bool { return !r.ShowsFailuresTo(f.Viewer) })
+		form, repos := f.QueryForm("filter"), slices.DeleteFunc(f.visibleRepos(), func(r *review.Repo) bool { return !r.ShowsFailuresTo(f.Viewer) })
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -75,7 +75,7 @@ func (f Frame) DeadEndsPage(list readmodel.Page[readmodel.DeadEnd]) templ.Compon
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = form.Field(Field{Name: "repo", Label: "Repository", Bare: true, Choices: orAny("All repositories", f.repoChoices(repos))}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = form.Field(Field{Name: "repo", Label: "Repository", Bare: true, Choices: OrAny("All repositories", f.repoChoices(repos))}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -128,7 +128,7 @@ func (f Frame) DeadEndsPage(list readmodel.Page[readmodel.DeadEnd]) templ.Compon
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var5 string
-					templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("dead-end-" + id(d.ID)).Resolve(ctx)
+					templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("dead-end-" + ID(d.ID)).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `dead_ends.templ`, Line: 38, Col: 55}
 					}
@@ -205,7 +205,7 @@ func (f Frame) deadEnd(d readmodel.DeadEnd, ownPage bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = Plain(f.repoName(d.Repo)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Plain(f.RepoName(d.Repo)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -527,7 +527,7 @@ func trend(weeks []int) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var22 = []any{choose(n == 0, "track", "fill")}
+				var templ_7745c5c3_Var22 = []any{Choose(n == 0, "track", "fill")}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var22...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

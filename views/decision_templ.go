@@ -33,11 +33,11 @@ func (r Return) fields() templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if r.Queued {
-			templ_7745c5c3_Err = hidden("back", r.Back).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("back", r.Back).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("then", r.Then).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("then", r.Then).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -64,7 +64,7 @@ func (p Claim) common() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = hidden("version", id(p.Version)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("version", ID(p.Version)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -111,7 +111,7 @@ func (p Claim) rail() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var5 string
-		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id(p.Version)).Resolve(ctx)
+		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ID(p.Version)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `decision.templ`, Line: 23, Col: 101}
 		}
@@ -128,7 +128,7 @@ func (p Claim) rail() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.Form.kept("reason", "correction", "text", "why").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.Form.Kept("reason", "correction", "text", "why").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -139,7 +139,7 @@ func (p Claim) rail() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = hidden("version", id(p.Version)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("version", ID(p.Version)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -197,8 +197,8 @@ func (p Claim) rail() templ.Component {
 	})
 }
 
-// kept shows what was typed into a form that is gone, so that it is not lost.
-func (f Form) kept(names ...string) templ.Component {
+// Kept shows what was typed into a form that is gone, so that it is not lost.
+func (f Form) Kept(names ...string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -682,7 +682,7 @@ func (p Claim) gate() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var25 string
-		templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.unchanged(), "Approve again for ", "Approve for ") + p.Gate.effect())
+		templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.unchanged(), "Approve again for ", "Approve for ") + p.Gate.effect())
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `decision.templ`, Line: 146, Col: 82}
 		}
@@ -737,7 +737,7 @@ func requirement(r review.Requirement) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var27 = []any{choose(r.Met, "met", "unmet")}
+			var templ_7745c5c3_Var27 = []any{Choose(r.Met, "met", "unmet")}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var27...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -769,7 +769,7 @@ func requirement(r review.Requirement) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Icon(choose(r.Met, "met", "unmet")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Icon(Choose(r.Met, "met", "unmet")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -778,7 +778,7 @@ func requirement(r review.Requirement) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var29 string
-		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(choose(r.Met, "Met: ", "Not met: "))
+		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(r.Met, "Met: ", "Not met: "))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `decision.templ`, Line: 159, Col: 57}
 		}
@@ -928,7 +928,7 @@ func (f Frame) scopeFields(form Form, c *review.Claim, chosen review.Scope) temp
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if form.faulty("paths") || form.faulty("except_paths") || form.Name == audienceForm || f.Param("bounds") != "" || form.Err != nil && form.Err.Code == review.Changed && !c.Equal(review.Bounds{}) {
+		if form.Faulty("paths") || form.Faulty("except_paths") || form.Name == audienceForm || f.Param("bounds") != "" || form.Err != nil && form.Err.Code == review.Changed && !c.Equal(review.Bounds{}) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, " open")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -938,7 +938,7 @@ func (f Frame) scopeFields(form Form, c *review.Claim, chosen review.Scope) temp
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("bounds", "yes").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("bounds", "yes").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -972,7 +972,7 @@ func (f Frame) scopeFields(form Form, c *review.Claim, chosen review.Scope) temp
 				return templ_7745c5c3_Err
 			}
 			for _, r := range repos {
-				templ_7745c5c3_Err = form.Check("repos", Choice{Value: id(r.ID), Label: f.repoName(r.ID)}, slices.Contains(c.Repos, r.ID)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = form.Check("repos", Choice{Value: ID(r.ID), Label: f.RepoName(r.ID)}, slices.Contains(c.Repos, r.ID)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1019,11 +1019,11 @@ func (p Claim) custody(form Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = form.Field(Field{Name: "owner", Label: "Owner", Type: "email", Placeholder: "name@example.com", Suggest: personChoices(p.possibleOwners(p.Team)), Help: "Now " + p.name(p.Owner) + "."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "owner", Label: "Owner", Type: "email", Placeholder: "name@example.com", Suggest: PersonChoices(p.possibleOwners(p.Team)), Help: "Now " + p.NameOf(p.Owner) + "."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "expires_on", Label: "Expires on", Type: "date", Help: choose(p.ExpiresAt.IsZero(), "", "Now "+p.ExpiresAt.UTC().Format("2 January 2006")+".")}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "expires_on", Label: "Expires on", Type: "date", Help: Choose(p.ExpiresAt.IsZero(), "", "Now "+p.ExpiresAt.UTC().Format("2 January 2006")+".")}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1115,7 +1115,7 @@ func (p Claim) panel(name, title, shortcut string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", swap(choose(name == eraseForm, ClaimURL(p.ID)+"/erase", p.decisionURL())))
+			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", swap(Choose(name == EraseForm, ClaimURL(p.ID)+"/erase", p.decisionURL())))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1137,7 +1137,7 @@ func (p Claim) panel(name, title, shortcut string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("action", name).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("action", name).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1193,7 +1193,7 @@ func (p Claim) panels() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = p.panel("revoke", "Revoke or correct", choose(p.can(review.ActionReject), "", "r")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var38), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.panel("revoke", "Revoke or correct", Choose(p.can(review.ActionReject), "", "r")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var38), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1295,7 +1295,7 @@ func (p Claim) panels() templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = p.Named(eraseForm).Open("words").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Named(EraseForm).Open("words").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1303,11 +1303,11 @@ func (p Claim) panels() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.Named(eraseForm).secretWords().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Named(EraseForm).SecretWords().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.Named(eraseForm).Check("confirm", Choice{Value: "yes", Label: "I know that this cannot be undone"}, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Named(EraseForm).Check("confirm", Choice{Value: "yes", Label: "I know that this cannot be undone"}, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1317,7 +1317,7 @@ func (p Claim) panels() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = p.panel(eraseForm, "Erase", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var42), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.panel(EraseForm, "Erase", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var42), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1411,7 +1411,7 @@ func (p Claim) revoke(form Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Callout(choose(p.Impact.Sessions > 0, Warn, Neutral), "reach").Render(templ.WithChildren(ctx, templ_7745c5c3_Var45), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Callout(Choose(p.Impact.Sessions > 0, Warn, Neutral), "reach").Render(templ.WithChildren(ctx, templ_7745c5c3_Var45), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1562,7 +1562,7 @@ func (r Return) snooze() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var52 string
-			templ_7745c5c3_Var52, templ_7745c5c3_Err = templ.JoinStringErrs(choose(r.Snoozed, "Snoozed", "Snooze"))
+			templ_7745c5c3_Var52, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(r.Snoozed, "Snoozed", "Snooze"))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `decision.templ`, Line: 314, Col: 44}
 			}
@@ -1608,7 +1608,7 @@ func (r Return) snooze() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("item", r.Item).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("item", r.Item).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1630,6 +1630,31 @@ func (r Return) snooze() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+		}
+		return nil
+	})
+}
+
+func (f Form) SecretWords() templ.Component {
+	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
+		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
+			return templ_7745c5c3_CtxErr
+		}
+		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
+		if !templ_7745c5c3_IsBuffer {
+			defer func() {
+				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err == nil {
+					templ_7745c5c3_Err = templ_7745c5c3_BufErr
+				}
+			}()
+		}
+		ctx = templ.InitializeContext(ctx)
+		ctx = templ.ClearChildren(ctx)
+		templ_7745c5c3_Err = f.Field(Field{Name: "words", Label: "The secret words", Rows: 2, Help: "Optional, one on each line. They are also removed from every other claim, query and reason, in any case and inside longer words, so name no common word."}).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
 		}
 		return nil
 	})

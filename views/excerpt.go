@@ -66,7 +66,7 @@ func Flat(s string, limit int) string {
 	var b strings.Builder
 	var previous rune
 	for _, r := range review.Clip(strings.Join(strings.Fields(s), " "), limit) {
-		if invisible(previous, r) {
+		if Invisible(previous, r) {
 			fmt.Fprintf(&b, "[U+%04X]", r)
 		} else {
 			b.WriteRune(r)

@@ -36,11 +36,11 @@ func (p Batch) flood() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Plain(p.repoName(lead.Repo)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Plain(p.RepoName(lead.Repo)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.byline(lead.Author, lead.Agent).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.Byline(lead.Author, lead.Agent).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -75,7 +75,7 @@ func (p Batch) flood() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var4 string
-		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Conflicts == 1, "is", "are"))
+		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Conflicts == 1, "is", "are"))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `flood.templ`, Line: 16, Col: 102}
 		}
@@ -126,7 +126,7 @@ func (p Batch) flood() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = sweepLink(lead.Token, 0).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = SweepLink(lead.Token, 0).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -33,8 +33,8 @@ func (f Frame) Named(name string) Form {
 // Sent reports whether the form has come back with what was typed.
 func (f Form) Sent() bool { return f.Values != nil }
 
-// nonce tells one drawing of a form from the next, so that the server can refuse a reload.
-func nonce() string { return rand.Text() }
+// Nonce tells one drawing of a form from the next, so that the server can refuse a reload.
+func Nonce() string { return rand.Text() }
 
 // Field describes one input.
 type Field struct {
@@ -72,7 +72,7 @@ func (f Form) ticked(name, value string, initial bool) bool {
 	return initial
 }
 
-func (f Form) faulty(name string) bool { return f.Err != nil && f.Err.Field == name }
+func (f Form) Faulty(name string) bool { return f.Err != nil && f.Err.Field == name }
 
 func (f Form) id(name string) string { return f.Name + "-" + name }
 
@@ -93,29 +93,29 @@ func (f Form) attributes(field Field) templ.OrderedAttributes {
 	if field.Type == "search" {
 		add("data-key", "/")
 	}
-	if f.faulty(field.Name) {
+	if f.Faulty(field.Name) {
 		add("aria-invalid", "true")
 	}
-	if f.faulty(field.Name) || field.Help != "" {
+	if f.Faulty(field.Name) || field.Help != "" {
 		add("aria-describedby", f.id(field.Name)+"-note")
 	}
 	return list
 }
 
-// orAny puts a first choice that filters nothing before the others.
-func orAny(label string, choices []Choice) []Choice {
+// OrAny puts a first choice that filters nothing before the others.
+func OrAny(label string, choices []Choice) []Choice {
 	return append([]Choice{{Label: label}}, choices...)
 }
 
-func named[T ~string](values []T) []Choice {
+func ChoicesOf[T ~string](values []T) []Choice {
 	choices := make([]Choice, len(values))
 	for i, v := range values {
-		choices[i] = Choice{Value: string(v), Label: sentence(v)}
+		choices[i] = Choice{Value: string(v), Label: Sentence(v)}
 	}
 	return choices
 }
 
-func verbatim(values []string) []Choice {
+func Verbatim(values []string) []Choice {
 	choices := make([]Choice, len(values))
 	for i, v := range values {
 		choices[i] = Choice{Value: v, Label: v}
@@ -123,7 +123,7 @@ func verbatim(values []string) []Choice {
 	return choices
 }
 
-func teamChoices(teams []*review.Team) []Choice {
+func TeamChoices(teams []*review.Team) []Choice {
 	choices := make([]Choice, len(teams))
 	for i, t := range teams {
 		choices[i] = Choice{Value: t.Slug, Label: t.Slug}
@@ -134,12 +134,12 @@ func teamChoices(teams []*review.Team) []Choice {
 func (f Frame) repoChoices(repos []*review.Repo) []Choice {
 	choices := make([]Choice, len(repos))
 	for i, r := range repos {
-		choices[i] = Choice{Value: r.Key, Label: f.repoName(r.ID)}
+		choices[i] = Choice{Value: r.Key, Label: f.RepoName(r.ID)}
 	}
 	return choices
 }
 
-func personChoices(people []*review.Person) []Choice {
+func PersonChoices(people []*review.Person) []Choice {
 	choices := make([]Choice, len(people))
 	for i, p := range people {
 		choices[i] = Choice{Value: p.Email, Label: p.Label()}

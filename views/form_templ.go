@@ -29,7 +29,7 @@ func (f Form) Open(fields ...string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = hidden("form_name", f.Name).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("form_name", f.Name).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -43,8 +43,8 @@ func (f Form) Open(fields ...string) templ.Component {
 	})
 }
 
-// refusal is Open's message alone, for a group of one-button forms.
-func (f Form) refusal() templ.Component {
+// Refusal is Open's message alone, for a group of one-button forms.
+func (f Form) Refusal() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -73,7 +73,7 @@ func (f Form) refusal() templ.Component {
 
 func (f Form) blames(fields []string) bool {
 	for _, name := range fields {
-		if f.faulty(name) {
+		if f.Faulty(name) {
 			return true
 		}
 	}
@@ -130,7 +130,7 @@ func Refusal(cause, remedy string) templ.Component {
 	})
 }
 
-func hidden(name, value string) templ.Component {
+func Hidden(name, value string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -362,7 +362,7 @@ func (f Form) Field(field Field) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var14 string
-				templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id(field.Rows)).Resolve(ctx)
+				templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ID(field.Rows)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `form.templ`, Line: 59, Col: 62}
 				}
@@ -501,7 +501,7 @@ func (f Form) Field(field Field) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if f.faulty(field.Name) {
+		if f.Faulty(field.Name) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "<p id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -827,7 +827,7 @@ func Press(action, class, label string, fields ...string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for i := 0; i+1 < len(fields); i += 2 {
-			templ_7745c5c3_Err = hidden(fields[i], fields[i+1]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden(fields[i], fields[i+1]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -66,7 +66,7 @@ func Relative(t, now time.Time) string {
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func exact(t time.Time) string { return t.UTC().Format("Mon 2 Jan 2006, 15:04:05 UTC") }
+func Exact(t time.Time) string { return t.UTC().Format("Mon 2 Jan 2006, 15:04:05 UTC") }
 
 // Link builds a local URL from a path and name, value pairs. Empty values are
 // left out, and a later pair replaces an earlier one or one already in path.
@@ -87,10 +87,10 @@ func Link(path string, pairs ...string) string {
 	return path + "?" + query.Encode()
 }
 
-func id[T ~int64 | ~int](n T) string { return strconv.FormatInt(int64(n), 10) }
+func ID[T ~int64 | ~int](n T) string { return strconv.FormatInt(int64(n), 10) }
 
-// choose is a conditional expression, which templates lack.
-func choose[T any](condition bool, yes, no T) T {
+// Choose is a conditional expression, which templates lack.
+func Choose[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}
@@ -106,12 +106,12 @@ func initial(name string) string {
 	return "?"
 }
 
-// sentence turns a name such as dead_end into "Dead end".
-func sentence[T ~string](name T) string {
-	return upperFirst(strings.ReplaceAll(string(name), "_", " "))
+// Sentence turns a name such as dead_end into "Dead end".
+func Sentence[T ~string](name T) string {
+	return UpperFirst(strings.ReplaceAll(string(name), "_", " "))
 }
 
-func upperFirst(s string) string {
+func UpperFirst(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	if size == 0 {
 		return ""

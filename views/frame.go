@@ -73,13 +73,13 @@ func (f Frame) query() url.Values {
 	return query
 }
 
-// asked is the page's URL as a form, so that filters show what is in force.
-func (f Frame) asked(name string) Form { return Form{Name: name, Values: f.query()} }
+// QueryForm is the page's URL as a form, so that filters show what is in force.
+func (f Frame) QueryForm(name string) Form { return Form{Name: name, Values: f.query()} }
 
-func (f Frame) name(person review.PersonID) string { return f.Dir.Person(person).Label() }
+func (f Frame) NameOf(person review.PersonID) string { return f.Dir.Person(person).Label() }
 
-// repoName leaves out the host, which rarely tells two repositories apart.
-func (f Frame) repoName(repo review.RepoID) string {
+// RepoName leaves out the host, which rarely tells two repositories apart.
+func (f Frame) RepoName(repo review.RepoID) string {
 	key := f.Dir.Repo(repo).Key
 	if _, rest, ok := strings.Cut(key, "/"); ok {
 		return rest
@@ -114,6 +114,6 @@ func ConflictURL(conflict review.ConflictID) string {
 }
 
 // SessionURL is the path of a session's page.
-func SessionURL(session review.SessionID) string { return "/sessions/" + id(session) }
+func SessionURL(session review.SessionID) string { return "/sessions/" + ID(session) }
 
 func subjectURL(subject string) string { return Link("/subjects", "name", subject) }

@@ -58,7 +58,7 @@ func (p Claim) guardFacts() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Guarding(), "On.", "Off until an owner switches them on.") + stopWords(p.Guarded.Stops))
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Guarding(), "On.", "Off until an owner switches them on.") + stopWords(p.Guarded.Stops))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `guards.templ`, Line: 22, Col: 125}
 			}
@@ -158,7 +158,7 @@ func (p Claim) guardSwitch(form Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var7 string
-				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(choose(len(r.Own) > 0, " Of your own:", ""))
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(len(r.Own) > 0, " Of your own:", ""))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `guards.templ`, Line: 45, Col: 169}
 				}
@@ -189,7 +189,7 @@ func (p Claim) guardSwitch(form Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = hidden("guards_shown", "yes").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden("guards_shown", "yes").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -6,34 +6,34 @@ import (
 	"hearsay/review"
 )
 
-// mark is how something is shown in a badge.
-type mark struct {
+// Mark is how something is shown in a badge.
+type Mark struct {
 	tone        Tone
 	icon, label string
 }
 
-func stateMark(s review.State) mark {
+func StateMark(s review.State) Mark {
 	switch s {
 	case review.Candidate:
-		return mark{Neutral, "ring", "Candidate"}
+		return Mark{Neutral, "ring", "Candidate"}
 	case review.Corroborated:
-		return mark{Accent, "eye", "Corroborated"}
+		return Mark{Accent, "eye", "Corroborated"}
 	case review.Approved:
-		return mark{Good, "met", "Approved"}
+		return Mark{Good, "met", "Approved"}
 	case review.Rejected, review.Revoked:
-		return mark{Bad, "unmet", sentence(s)}
+		return Mark{Bad, "unmet", Sentence(s)}
 	}
-	return mark{Neutral, "clock", sentence(s)}
+	return Mark{Neutral, "clock", Sentence(s)}
 }
 
-func flagMark(name review.FlagName) mark {
+func flagMark(name review.FlagName) Mark {
 	switch name {
 	case review.Held:
-		return mark{Bad, "held", "Held"}
+		return Mark{Bad, "held", "Held"}
 	case review.Disputed:
-		return mark{Warn, "conflict", "Disputed"}
+		return Mark{Warn, "conflict", "Disputed"}
 	}
-	return mark{Warn, "flag", sentence(name)}
+	return Mark{Warn, "flag", Sentence(name)}
 }
 
 // ReasonNames are the queue's reasons as they stand in a URL, indexed by reason.
@@ -52,30 +52,30 @@ func reasonChoices() []Choice {
 }
 
 // reasonMark says why a claim is in the queue, as exactly as a badge can.
-func reasonMark(reason review.Reason, c *review.Claim) mark {
+func reasonMark(reason review.Reason, c *review.Claim) Mark {
 	label := reasonLabels[reason]
 	if c.Asked(review.AskLike) && (reason == review.ReasonWider || reason == review.ReasonGated) {
-		return mark{Warn, "lock", "Like a stopped claim"}
+		return Mark{Warn, "lock", "Like a stopped claim"}
 	}
 	switch reason {
 	case review.ReasonHeld:
-		return mark{Bad, "held", label}
+		return Mark{Bad, "held", label}
 	case review.ReasonConflict:
-		return mark{Warn, "conflict", choose(c.Asked(review.AskFlood), "Flood of conflicts", label)}
+		return Mark{Warn, "conflict", Choose(c.Asked(review.AskFlood), "Flood of conflicts", label)}
 	case review.ReasonWider:
-		return mark{Accent, "wider", "Asks for the " + choose(c.Requested == review.ScopeOrg, "organisation", "team")}
+		return Mark{Accent, "wider", "Asks for the " + Choose(c.Requested == review.ScopeOrg, "organisation", "team")}
 	case review.ReasonGated:
-		return mark{Accent, "lock", choose(c.Outsider, "From an outsider", label)}
+		return Mark{Accent, "lock", Choose(c.Outsider, "From an outsider", label)}
 	case review.ReasonReport:
-		return mark{Warn, "flag", reportLabel(c)}
+		return Mark{Warn, "flag", reportLabel(c)}
 	case review.ReasonFollowUp:
-		return mark{Warn, "branch", label}
+		return Mark{Warn, "branch", label}
 	case review.ReasonUnreviewed:
 		if c.State == review.Corroborated {
-			return stateMark(c.State)
+			return StateMark(c.State)
 		}
 	}
-	return mark{Neutral, "ring", label}
+	return Mark{Neutral, "ring", label}
 }
 
 // ReasonLabel is reasonMark for a mail.
@@ -114,9 +114,9 @@ func (f Frame) concerns(c *review.Claim) []concern {
 		return []concern{{Neutral, "info", "An admin erased this claim's words. Its history remains.", ""}}
 	}
 	if c.Folded() {
-		list = append(list, concern{Neutral, "info", sentence(matchWords(c)) + ", it counts as", c.Successor})
+		list = append(list, concern{Neutral, "info", Sentence(matchWords(c)) + ", it counts as", c.Successor})
 	} else if c.Successor != "" {
-		list = append(list, concern{Neutral, "info", choose(c.State.Refuted(), "Corrected by", "Replaced by"), c.Successor})
+		list = append(list, concern{Neutral, "info", Choose(c.State.Refuted(), "Corrected by", "Replaced by"), c.Successor})
 	}
 	for _, flag := range c.Flags {
 		if slices.Contains(c.FlagNames(), flag.Name) {
@@ -181,8 +181,8 @@ func askWords(kind review.AskKind) string {
 	return ""
 }
 
-// eventWords completes a sentence that starts with the event's actor.
-func (f Frame) eventWords(e review.Event) string {
+// EventWords completes a sentence that starts with the event's actor.
+func (f Frame) EventWords(e review.Event) string {
 	scope := ""
 	if e.After != nil {
 		scope = scopeWords(e.After.Scope)
@@ -210,7 +210,7 @@ func (f Frame) eventWords(e review.Event) string {
 	if words, ok := eventPhrases[string(e.Kind)]; ok {
 		return words
 	}
-	return "recorded: " + sentence(e.Kind)
+	return "recorded: " + Sentence(e.Kind)
 }
 
 func raised(e review.Event) string {
@@ -270,7 +270,7 @@ func scopeWords(s review.Scope) string {
 // stepWords says how a session met a claim, to be followed by that claim if
 // it is not the one in question.
 func stepWords(step review.Step, direct bool) string {
-	object := choose(direct, " this claim", "")
+	object := Choose(direct, " this claim", "")
 	switch step.Via {
 	case review.ViaWrote:
 		return "wrote" + object
@@ -295,3 +295,6 @@ func stepWords(step review.Step, direct bool) string {
 	}
 	return "had already answered this question"
 }
+
+// NewMark makes a mark for a page of another package.
+func NewMark(tone Tone, icon, label string) Mark { return Mark{tone, icon, label} }

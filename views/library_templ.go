@@ -58,7 +58,7 @@ func (p Library) Page() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		form := p.asked("search")
+		form := p.QueryForm("search")
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -109,31 +109,31 @@ func (p Library) Page() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "state", Label: "State", Bare: true, Choices: orAny("Any state", named(review.States))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "state", Label: "State", Bare: true, Choices: OrAny("Any state", ChoicesOf(review.States))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "kind", Label: "Kind", Bare: true, Choices: orAny("Any kind", named(review.Kinds))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "kind", Label: "Kind", Bare: true, Choices: OrAny("Any kind", ChoicesOf(review.Kinds))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "scope", Label: "Scope", Bare: true, Choices: append(orAny("Any scope", scopeChoices), Choice{Value: "none", Label: "Waiting"})}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "scope", Label: "Scope", Bare: true, Choices: append(OrAny("Any scope", scopeChoices), Choice{Value: "none", Label: "Waiting"})}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "team", Label: "Team", Bare: true, Choices: orAny("Any team", teamChoices(p.visibleTeams()))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "team", Label: "Team", Bare: true, Choices: OrAny("Any team", TeamChoices(p.visibleTeams()))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "repo", Label: "Repository", Bare: true, Choices: orAny("Any repository", p.repoChoices(p.visibleRepos()))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "repo", Label: "Repository", Bare: true, Choices: OrAny("Any repository", p.repoChoices(p.visibleRepos()))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "author", Label: "Author", Bare: true, Choices: orAny("Any author", personChoices(p.colleagues()))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "author", Label: "Author", Bare: true, Choices: OrAny("Any author", PersonChoices(p.Colleagues()))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "agent", Label: "Agent", Bare: true, Choices: orAny("Any agent", verbatim(p.Agents))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "agent", Label: "Agent", Bare: true, Choices: OrAny("Any agent", Verbatim(p.Agents))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -215,7 +215,7 @@ func (p Library) results() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.byline(c.Session.Person, c.Session.Agent).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Byline(c.Session.Person, c.Session.Agent).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -427,7 +427,7 @@ func (f Frame) ClaimList(param string, list readmodel.Page[readmodel.Row]) templ
 						return templ_7745c5c3_Err
 					}
 					if row.Value != "" {
-						templ_7745c5c3_Err = Plain(review.Clip(row.Property, 40)+choose(row.Property == "", "", ": ")+review.Clip(row.Value, 40)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = Plain(review.Clip(row.Property, 40)+Choose(row.Property == "", "", ": ")+review.Clip(row.Value, 40)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -667,7 +667,7 @@ func (f Frame) WritePage() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "kind", Label: "Kind", Choices: named(review.Kinds)}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "kind", Label: "Kind", Choices: ChoicesOf(review.Kinds)}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -675,7 +675,7 @@ func (f Frame) WritePage() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Field(Field{Name: "team", Label: "Reviewed by", Choices: orAny("The repository's team", teamChoices(f.visibleTeams()))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Field(Field{Name: "team", Label: "Reviewed by", Choices: OrAny("The repository's team", TeamChoices(f.visibleTeams()))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -683,7 +683,7 @@ func (f Frame) WritePage() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Options(Field{Name: "scope", Label: "How far it should travel", Value: string(choose(len(f.visibleRepos()) > 0, review.ScopeRepo, review.ScopeTeam)), Choices: scopeChoices}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Options(Field{Name: "scope", Label: "How far it should travel", Value: string(Choose(len(f.visibleRepos()) > 0, review.ScopeRepo, review.ScopeTeam)), Choices: scopeChoices}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

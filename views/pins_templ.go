@@ -36,7 +36,7 @@ func leftOutPins(pins []*review.Claim) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Badge(Warn, "warn", Count(len(pins), "pinned claim")+choose(len(pins) == 1, " does", " do")+" not fit").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Badge(Warn, "warn", Count(len(pins), "pinned claim")+Choose(len(pins) == 1, " does", " do")+" not fit").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

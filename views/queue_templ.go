@@ -37,8 +37,8 @@ type Queue struct {
 
 // At is the URL of the list as it now stands, with an item open or none.
 func (p Queue) At(item string) string {
-	lines := choose(item == p.Param("item"), p.Param("lines"), "")
-	return Link(p.URL, "tab", string(p.Tab), "asof", id(p.AsOf), "item", item, "from", "", "lines", lines)
+	lines := Choose(item == p.Param("item"), p.Param("lines"), "")
+	return Link(p.URL, "tab", string(p.Tab), "asof", ID(p.AsOf), "item", item, "from", "", "lines", lines)
 }
 
 // Neighbour is the item to open once the selected one is decided.
@@ -59,7 +59,7 @@ func (p Queue) fresh(pairs ...string) string {
 
 // QueueCount writes a count of items, which past readmodel.MostCounted is not exact.
 func QueueCount(n int) string {
-	return Number(min(n, readmodel.MostCounted)) + choose(n >= readmodel.MostCounted, "+", "")
+	return Number(min(n, readmodel.MostCounted)) + Choose(n >= readmodel.MostCounted, "+", "")
 }
 
 func (p Queue) tabs() []Tab {
@@ -80,7 +80,7 @@ func (f Frame) filtered(names ...string) int {
 
 func (p Queue) filters() int { return p.filtered("team", "repo", "reason", "author", "agent") }
 
-func (f Frame) governed() []*review.Team {
+func (f Frame) Governed() []*review.Team {
 	return slices.DeleteFunc(f.Dir.AllTeams(), func(t *review.Team) bool { return !f.Viewer.Governs(t.ID) })
 }
 
@@ -88,7 +88,7 @@ func (f Frame) visibleRepos() []*review.Repo {
 	return slices.DeleteFunc(f.Dir.AllRepos(), func(r *review.Repo) bool { return !readmodel.MaySeeRepo(f.Viewer, r) })
 }
 
-func (f Frame) colleagues() []*review.Person {
+func (f Frame) Colleagues() []*review.Person {
 	return slices.DeleteFunc(f.Dir.AllPeople(), func(p *review.Person) bool { return !readmodel.MaySeePerson(f.Viewer, p) })
 }
 
@@ -134,7 +134,7 @@ func (p Queue) Page() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.filterForm(p.asked("filter")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.filterForm(p.QueryForm("filter")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -443,15 +443,15 @@ func (p Queue) filterForm(form Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("tab", string(p.Tab)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("tab", string(p.Tab)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "team", Label: "Team", Bare: true, Choices: orAny("Any team", teamChoices(p.governed()))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "team", Label: "Team", Bare: true, Choices: OrAny("Any team", TeamChoices(p.Governed()))}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "repo", Label: "Repository", Bare: true, Choices: orAny("Any repository", p.repoChoices(p.visibleRepos()))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "repo", Label: "Repository", Bare: true, Choices: OrAny("Any repository", p.repoChoices(p.visibleRepos()))}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -459,11 +459,11 @@ func (p Queue) filterForm(form Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "author", Label: "Author", Bare: true, Choices: orAny("Any author", personChoices(p.colleagues()))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "author", Label: "Author", Bare: true, Choices: OrAny("Any author", PersonChoices(p.Colleagues()))}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Field(Field{Name: "agent", Label: "Agent", Bare: true, Choices: orAny("Any agent", verbatim(p.Agents))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Field(Field{Name: "agent", Label: "Agent", Bare: true, Choices: OrAny("Any agent", Verbatim(p.Agents))}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -732,7 +732,7 @@ func (p Queue) item(item readmodel.Item) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = reasonMark(item.Reason, item.Lead).badge().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = reasonMark(item.Reason, item.Lead).Badge().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -754,7 +754,7 @@ func (p Queue) item(item readmodel.Item) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var26 string
-		templ_7745c5c3_Var26, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Waiting since " + exact(item.Since)).Resolve(ctx)
+		templ_7745c5c3_Var26, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Waiting since " + Exact(item.Since)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `queue.templ`, Line: 216, Col: 85}
 		}
@@ -1000,11 +1000,11 @@ func (p Queue) bulk(form Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("seen", id(p.Seen)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("seen", ID(p.Seen)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("back", p.At("")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("back", p.At("")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1162,7 +1162,7 @@ func bulkButton(action review.Action, class string, which templ.Component, rest 
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var44 string
-		templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(action) + " ")
+		templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(action) + " ")
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `queue.templ`, Line: 278, Col: 27}
 		}
@@ -1304,11 +1304,11 @@ func (p Queue) nothing() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Empty("met", choose(p.Tab == readmodel.Snoozed, "Nothing is snoozed", "Nothing needs you")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var50), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Empty("met", Choose(p.Tab == readmodel.Snoozed, "Nothing is snoozed", "Nothing needs you")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var50), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.firstSteps(p.Steps).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.FirstSteps(p.Steps).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1371,7 +1371,7 @@ func (p Queue) nothing() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.firstSteps(p.Steps).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.FirstSteps(p.Steps).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

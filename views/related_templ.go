@@ -100,7 +100,7 @@ func wording(c *review.Claim) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Said(Abridge(textOf(c), 600)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Said(Abridge(TextOf(c), 600)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -181,7 +181,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Plain(p.name(r.Author)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Plain(p.NameOf(r.Author)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -233,14 +233,14 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = relateButton(review.ActionMerge, "Merge", choose(keyed, "m", ""),
-					choose(from.ID == p.ID, "This claim becomes a confirmation of that one", "That claim becomes a confirmation of this one")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = relateButton(review.ActionMerge, "Merge", Choose(keyed, "m", ""),
+					Choose(from.ID == p.ID, "This claim becomes a confirmation of that one", "That claim becomes a confirmation of this one")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = p.Return.relate(from, choose(from.ID == p.ID, r.ID, p.ID), choose(from.ID == p.ID, "", p.ID)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.Return.relate(from, Choose(from.ID == p.ID, r.ID, p.ID), Choose(from.ID == p.ID, "", p.ID)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -258,7 +258,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = relateButton(review.ActionPair, "Pair", choose(keyed, "p", ""), "They contradict each other: open a conflict").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = relateButton(review.ActionPair, "Pair", Choose(keyed, "p", ""), "They contradict each other: open a conflict").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -282,7 +282,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = relateButton(review.ActionPart, "Part", choose(keyed, "n", ""), "They are different lessons: stop showing them together").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = relateButton(review.ActionPart, "Part", Choose(keyed, "n", ""), "They are different lessons: stop showing them together").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -347,15 +347,15 @@ func (r Return) relate(c *review.Claim, other, stay review.ClaimID) templ.Compon
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("version", id(c.Version)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("version", ID(c.Version)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("other", string(other)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("other", string(other)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("stay", string(stay)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden("stay", string(stay)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -552,7 +552,7 @@ func (p Claim) paraphrases(form Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, r := range others {
-				templ_7745c5c3_Err = form.Check("also", Choice{Value: string(r.ID), Label: Abridge(r.Text, 140), Help: sentence(r.State) + ", by " + p.name(r.Author)}, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = form.Check("also", Choice{Value: string(r.ID), Label: Abridge(r.Text, 140), Help: Sentence(r.State) + ", by " + p.NameOf(r.Author)}, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -576,7 +576,7 @@ func (p Claim) matchedBy(confirmation review.Seq) string {
 }
 
 func matchWords(c *review.Claim) string {
-	return choose(c.Fold.ByWriter, "matched by its writer", "matched by a reviewer")
+	return Choose(c.Fold.ByWriter, "matched by its writer", "matched by a reviewer")
 }
 
 func (p Claim) folded() templ.Component {
@@ -652,7 +652,7 @@ func (p Claim) folded() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.byline(f.Author, f.Agent).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Byline(f.Author, f.Agent).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -682,7 +682,7 @@ func (p Claim) folded() templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Plain(choose(lends, "Its cues find this claim too: ", "Its cues, not yet accepted: ")+strings.Join(cues, " · ")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Plain(Choose(lends, "Its cues find this claim too: ", "Its cues, not yet accepted: ")+strings.Join(cues, " · ")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -786,7 +786,7 @@ func (p Conflict) sameLesson() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var27 string
-			templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(choose(p.Verdict != "", verdictWords(p.Verdict), "If they say the same in other words, make one a confirmation of the other."))
+			templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(p.Verdict != "", verdictWords(p.Verdict), "If they say the same in other words, make one a confirmation of the other."))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `related.templ`, Line: 179, Col: 154}
 			}
@@ -811,7 +811,7 @@ func (p Conflict) sameLesson() templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = relateButton(review.ActionMerge, "They say the same: merge", "m", choose(from.ID == p.A, "A becomes a confirmation of B", "B becomes a confirmation of A")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = relateButton(review.ActionMerge, "They say the same: merge", "m", Choose(from.ID == p.A, "A becomes a confirmation of B", "B becomes a confirmation of A")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -881,11 +881,11 @@ func (f Frame) pairedSubjects(name string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = hidden("name", name).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Hidden("name", name).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = hidden("team", id(team.ID)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Hidden("team", ID(team.ID)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -908,7 +908,7 @@ func (f Frame) pairedSubjects(name string) templ.Component {
 				}
 				for i, other := range others {
 					var templ_7745c5c3_Var31 string
-					templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(choose(i > 0, ", ", ""))
+					templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(Choose(i > 0, ", ", ""))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `related.templ`, Line: 199, Col: 31}
 					}

@@ -61,7 +61,7 @@ func (p Claim) reword(form Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Subject+p.Value+p.AppliesTo+p.Except+p.RevalidateAfter != "" || slices.ContainsFunc(rewordDetails, form.faulty) {
+		if p.Subject+p.Value+p.AppliesTo+p.Except+p.RevalidateAfter != "" || slices.ContainsFunc(rewordDetails, form.Faulty) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, " open")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -136,7 +136,7 @@ func (p Claim) reword(form Form) templ.Component {
 }
 
 func dropChoice(i int, label string, parts ...string) Choice {
-	return Choice{Value: id(i + 1), Label: label, Help: review.Clip(strings.Join(strings.Fields(strings.Join(parts, " ")), " "), 80)}
+	return Choice{Value: ID(i + 1), Label: label, Help: review.Clip(strings.Join(strings.Fields(strings.Join(parts, " ")), " "), 80)}
 }
 
 func cuesField(cues []string) Field {

@@ -145,7 +145,7 @@ func writeVisible(b *strings.Builder, s string) {
 	s = strings.ToValidUTF8(s, "\uFFFD")
 	from, previous := 0, rune(0)
 	for i, r := range s {
-		if invisible(previous, r) {
+		if Invisible(previous, r) {
 			b.WriteString(html.EscapeString(s[from:i]))
 			fmt.Fprintf(b, `<span class="unseen" title="An invisible character">U+%04X</span>`, r)
 			from = i + len(string(r))
@@ -155,8 +155,8 @@ func writeVisible(b *strings.Builder, s string) {
 	b.WriteString(html.EscapeString(s[from:]))
 }
 
-// invisible reports whether a model would read r but a reviewer not see it.
-func invisible(previous, r rune) bool {
+// Invisible reports whether a model would read r but a reviewer not see it.
+func Invisible(previous, r rune) bool {
 	const emojiStyle, brailleBlank = 0xFE0F, 0x2800
 	switch {
 	case r == '\n' || r == '\t' || r >= ' ' && r <= '~':

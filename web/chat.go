@@ -3,6 +3,7 @@ package web
 import (
 	"hearsay/review"
 	"hearsay/views"
+	"hearsay/views/accounts"
 )
 
 const chatPath = "/settings/chat"
@@ -15,7 +16,7 @@ func (s *Server) chatPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.ChatPage(webhooks))
+	return r.render(accounts.ChatPage(r.Frame, webhooks))
 }
 
 func (s *Server) addWebhook(r *request) error {
@@ -30,7 +31,7 @@ func (s *Server) addWebhook(r *request) error {
 		return s.finish(r, "webhook", err, chatPath, s.chatPage)
 	}
 	r.navigate(0)
-	return r.render(r.NewSigningSecret(secret))
+	return r.render(accounts.NewSigningSecret(r.Frame, secret))
 }
 
 func (r *request) webhookID() review.WebhookID { return number[review.WebhookID](r.c.Param("id")) }

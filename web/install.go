@@ -18,7 +18,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"hearsay/review"
-	"hearsay/views"
+	"hearsay/views/accounts"
 )
 
 //go:embed install.sh
@@ -121,7 +121,7 @@ func (s *Server) installer(c echo.Context) error {
 		fmt.Fprintf(&cases, "\t%s) file=%s sum=%s ;;\n", d.platform, d.name, sum)
 	}
 	c.Response().Header().Set("Cache-Control", "no-store")
-	return c.String(http.StatusOK, strings.NewReplacer("@SERVER@", views.ShellQuote(s.base), "\t# @DOWNLOADS@\n", cases.String()).Replace(installScript))
+	return c.String(http.StatusOK, strings.NewReplacer("@SERVER@", accounts.ShellQuote(s.base), "\t# @DOWNLOADS@\n", cases.String()).Replace(installScript))
 }
 
 func (s *Server) serveDownload(c echo.Context) error {

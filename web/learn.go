@@ -7,10 +7,11 @@ import (
 
 	"hearsay/review"
 	"hearsay/views"
+	"hearsay/views/accounts"
 )
 
 // addLearned fills in the viewer's learned claims, and those that the URL says were just shared.
-func (s *Server) addLearned(r *request, p *views.Me) (err error) {
+func (s *Server) addLearned(r *request, p *accounts.Me) (err error) {
 	var ids []review.ClaimID
 	for id := range strings.FieldsSeq(r.Param("shared")) {
 		ids = append(ids, review.ClaimID(review.Storable(id)))

@@ -8,6 +8,7 @@ import (
 	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/views"
+	"hearsay/views/traces"
 )
 
 func (s *Server) libraryPage(r *request) error {
@@ -94,7 +95,7 @@ func (s *Server) sessionPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.Session{Frame: r.Frame, Activity: activity}.Page())
+	return r.render(traces.Session{Frame: r.Frame, Activity: activity}.Page())
 }
 
 func (s *Server) tracePage(r *request) error {
@@ -105,7 +106,7 @@ func (s *Server) tracePage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.Trace{Frame: r.Frame, TracePage: spread}.Page())
+	return r.render(traces.Trace{Frame: r.Frame, TracePage: spread}.Page())
 }
 
 type tracedSession struct {

@@ -10,6 +10,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/readmodel"
+	"hearsay/views/accounts"
 	"hearsay/views/mail"
 	"hearsay/web/auth"
 )
@@ -52,7 +53,7 @@ func (s *Server) outboxPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.OutboxPage(s.mailRoute, status))
+	return r.render(accounts.OutboxPage(r.Frame, s.mailRoute, status))
 }
 
 func (s *Server) sendTestMail(r *request) error {
@@ -75,7 +76,7 @@ func (s *Server) unsubscribePage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.UnsubscribePage(team, false))
+	return r.render(accounts.UnsubscribePage(r.Frame, team, false))
 }
 
 // unsubscribe is also what a mailbox posts for one click. That comes from
@@ -87,7 +88,7 @@ func (s *Server) unsubscribe(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.UnsubscribePage(team, true))
+	return r.render(accounts.UnsubscribePage(r.Frame, team, true))
 }
 
 // mailLink answers alike for every address. With single sign-on it is off,
@@ -108,7 +109,7 @@ func (s *Server) mailLink(r *request) error {
 	if err != nil {
 		return s.showAgain(r, "link", err, "/signin", func(r *request) error { return s.offerSignIn(r, next) })
 	}
-	return r.render(r.LinkMailedPage(next))
+	return r.render(accounts.LinkMailedPage(r.Frame, next))
 }
 
 // askers limits how often one network asks for sign-in links. The store limits

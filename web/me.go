@@ -6,11 +6,12 @@ import (
 	"hearsay/review"
 	"hearsay/review/readmodel"
 	"hearsay/views"
+	"hearsay/views/accounts"
 	"hearsay/web/auth"
 )
 
 func (s *Server) mePage(r *request) error {
-	p, me := views.Me{Frame: r.Frame, Downloads: s.downloadNames()}, r.Viewer.ID
+	p, me := accounts.Me{Frame: r.Frame, Downloads: s.downloadNames()}, r.Viewer.ID
 	var errs [5]error
 	p.Retractions, errs[0] = s.store.Reports.Retractions(r.ctx, me, r.page("retractions"))
 	p.Private, errs[1] = s.store.Reports.Library(r.ctx, me, readmodel.LibraryQuery{Filter: readmodel.Filter{Author: me}, Scope: review.ScopePrivate, NotLearned: true, Page: r.page("private")})
@@ -54,7 +55,7 @@ func (s *Server) addToken(r *request, person review.PersonID, path string, page 
 		return s.showAgain(r, "token", err, path, page)
 	}
 	r.navigate(0)
-	return r.render(r.NewToken(secret, token.ReadOnly, path))
+	return r.render(accounts.NewToken(r.Frame, secret, token.ReadOnly, path))
 }
 
 func (r *request) tokenID() review.TokenID { return review.TokenID(r.c.Param("id")) }
@@ -64,7 +65,7 @@ func (s *Server) tokensPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.TokensPage(tokens))
+	return r.render(accounts.TokensPage(r.Frame, tokens))
 }
 
 func (s *Server) tokenPage(r *request) error {
@@ -72,7 +73,7 @@ func (s *Server) tokenPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.TokenPage(token, manages))
+	return r.render(accounts.TokenPage(r.Frame, token, manages))
 }
 
 func (s *Server) revokeToken(r *request) error {

@@ -1,5 +1,7 @@
 package web
 
+import "hearsay/views/accounts"
+
 func (s *Server) modelPage(r *request) error {
 	status, err := s.store.ModelStatus(r.ctx)
 	if err != nil {
@@ -8,5 +10,5 @@ func (s *Server) modelPage(r *request) error {
 	if !r.Viewer.Admin {
 		status.Detail = ""
 	}
-	return r.render(r.ModelPage(status))
+	return r.render(accounts.ModelPage(r.Frame, status))
 }

@@ -10,6 +10,7 @@ import (
 	"hearsay/review"
 	"hearsay/store/account"
 	"hearsay/views"
+	"hearsay/views/accounts"
 	"hearsay/web/auth"
 )
 
@@ -163,7 +164,7 @@ func TestATeamIsRunFromSettingsAlone(t *testing.T) {
 
 	path := team.Find(post("/members")).AttrOr("action", "")
 	wantText(t, mo.Post(path, rig.Form("form_name", "role", "email", "mo@example.com", "role", "none")).Want(http.StatusUnprocessableEntity), "last owner")
-	self := views.PersonURL(w.person("admin").ID)
+	self := accounts.PersonURL(w.person("admin").ID)
 	wantText(t, admin.Post(self, rig.Form("name", "Al")).Want(http.StatusUnprocessableEntity), "last admin")
 	wantText(t, admin.Post(self+"/disable", nil).Want(http.StatusUnprocessableEntity), "last admin")
 
@@ -188,7 +189,7 @@ func TestAnAdminErasesAPrivateClaimUnseen(t *testing.T) {
 
 func TestThePolicyFormHasEveryKey(t *testing.T) {
 	w := newWorld(t, auth.Config{})
-	page := w.signIn("owner").Get(views.TeamURL(w.billing))
+	page := w.signIn("owner").Get(accounts.TeamURL(w.billing))
 	for _, key := range review.PolicyKeys() {
 		if n := page.Find(`.policy [name="` + key.Name + `"]`).Length(); n != 1 {
 			t.Errorf("%s has %d fields", key.Name, n)

@@ -7,11 +7,12 @@ import (
 	"hearsay/review"
 	"hearsay/review/readmodel"
 	"hearsay/views"
+	"hearsay/views/accounts"
 )
 
 func (s *Server) teamsPage(r *request) error {
 	teams := slices.DeleteFunc(r.Dir.AllTeams(), func(t *review.Team) bool { return !readmodel.MaySeeTeam(r.Viewer, t.ID) })
-	return r.render(r.TeamsPage(readmodel.Cut(teams, r.page("page"))))
+	return r.render(accounts.TeamsPage(r.Frame, readmodel.Cut(teams, r.page("page"))))
 }
 
 func (s *Server) addTeam(r *request) error {
@@ -19,7 +20,7 @@ func (s *Server) addTeam(r *request) error {
 	if err != nil {
 		return s.showAgain(r, "team", err, "/settings/teams", s.teamsPage)
 	}
-	return r.redirect(views.Link(views.TeamURL(team.ID), "saved", "yes"))
+	return r.redirect(views.Link(accounts.TeamURL(team.ID), "saved", "yes"))
 }
 
 // teamID returns the team in the path. Team zero would be the unassigned claims'.
@@ -39,13 +40,13 @@ func (s *Server) teamPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.Team{
+	return r.render(accounts.Team{
 		Frame: r.Frame, Team: team, Members: readmodel.Cut(members, r.page("page")), Rules: rules, SSO: s.provider != nil, Sources: sources,
 	}.Page())
 }
 
 func (s *Server) finishTeam(r *request, form string, err error) error {
-	return s.finish(r, form, err, views.TeamURL(r.teamID()), s.teamPage)
+	return s.finish(r, form, err, accounts.TeamURL(r.teamID()), s.teamPage)
 }
 
 // role reads a form's role, in which "none" takes a role away.
@@ -86,7 +87,7 @@ func (s *Server) setGroupRule(r *request) error {
 func (s *Server) reposPage(r *request) error {
 	repos := slices.DeleteFunc(r.Dir.AllRepos(), func(repo *review.Repo) bool { return !readmodel.MaySeeRepo(r.Viewer, repo) })
 	slices.SortStableFunc(repos, func(a, b *review.Repo) int { return cmp.Compare(min(a.Team, 1), min(b.Team, 1)) })
-	return r.render(r.ReposPage(readmodel.Cut(repos, r.page("page"))))
+	return r.render(accounts.ReposPage(r.Frame, readmodel.Cut(repos, r.page("page"))))
 }
 
 func (s *Server) addRepo(r *request) error {
@@ -101,7 +102,7 @@ func (s *Server) addRepo(r *request) error {
 	if err != nil {
 		return s.showAgain(r, "repo", err, "/settings/repos", s.reposPage)
 	}
-	return r.redirect(views.Link(views.RepoURL(repo.ID), "saved", "yes"))
+	return r.redirect(views.Link(accounts.RepoURL(repo.ID), "saved", "yes"))
 }
 
 // askBeforeMove draws the question, and reports that it did, if the form would
@@ -125,7 +126,7 @@ func (s *Server) ask(r *request, move *readmodel.RepoMove, err error, back strin
 		return true, err
 	}
 	r.Form.Values = r.form
-	return true, r.render(r.ConfirmMove(move, back))
+	return true, r.render(accounts.ConfirmMove(r.Frame, move, back))
 }
 
 // repo returns the repository in the path, if its settings are the viewer's.
@@ -145,7 +146,7 @@ func (s *Server) repoPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.RepoPage(repo))
+	return r.render(accounts.RepoPage(r.Frame, repo))
 }
 
 // repoForm makes the handler of one of the forms on a repository's page.
@@ -158,7 +159,7 @@ func (s *Server) repoForm(r *request, form string, change func(*review.Repo, rev
 	if err == nil {
 		err = change(repo, team)
 	}
-	return s.finish(r, form, err, views.RepoURL(repo.ID), s.repoPage)
+	return s.finish(r, form, err, accounts.RepoURL(repo.ID), s.repoPage)
 }
 
 func (s *Server) changeRepo(r *request) error {
@@ -167,7 +168,7 @@ func (s *Server) changeRepo(r *request) error {
 		return err
 	}
 	if team, err := r.team(); err == nil {
-		if asked, err := s.askBeforeMove(r, repo.Key, team, views.RepoURL(repo.ID)); asked {
+		if asked, err := s.askBeforeMove(r, repo.Key, team, accounts.RepoURL(repo.ID)); asked {
 			return err
 		}
 	}
@@ -191,7 +192,7 @@ func (s *Server) changeAliases(r *request) error {
 	}
 	if r.field("remove") == "" {
 		move, err := s.store.Repos.PreviewAlias(r.ctx, r.actor(), repo.ID, r.field("repo"))
-		if asked, err := s.ask(r, move, err, views.RepoURL(repo.ID)); asked {
+		if asked, err := s.ask(r, move, err, accounts.RepoURL(repo.ID)); asked {
 			return err
 		}
 	}
@@ -230,14 +231,14 @@ func (s *Server) auditPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.AuditPage(events))
+	return r.render(accounts.AuditPage(r.Frame, events))
 }
 
 func (s *Server) erasePage(r *request) error {
 	if err := onlyAdmins(r); err != nil {
 		return err
 	}
-	return r.render(r.ErasePage())
+	return r.render(accounts.ErasePage(r.Frame))
 }
 
 func (s *Server) eraseByID(r *request) error {

@@ -8,6 +8,7 @@ import (
 	"hearsay/review/readmodel"
 	"hearsay/store/account"
 	"hearsay/views"
+	"hearsay/views/accounts"
 )
 
 const peoplePath = "/settings/people"
@@ -18,7 +19,7 @@ func (s *Server) peoplePage(r *request) error {
 		about := strings.ToLower(p.Name + " " + p.Email + " " + strings.Join(p.Groups, " "))
 		return !readmodel.MaySeePerson(r.Viewer, p) || !strings.Contains(about, wanted)
 	})
-	p := views.People{Frame: r.Frame, People: readmodel.Cut(people, r.page("page"))}
+	p := accounts.People{Frame: r.Frame, People: readmodel.Cut(people, r.page("page"))}
 	var err error
 	if p.LastCalls, err = s.store.Reports.LastCalls(r.ctx, p.People.Rows); err != nil {
 		return err
@@ -52,7 +53,7 @@ func (s *Server) addPerson(r *request) error {
 	case err != nil:
 		return s.showAgain(r, "invite", err, peoplePath, s.peoplePage)
 	case p.Service:
-		return r.redirect(views.Link(views.PersonURL(p.ID), "saved", "yes"))
+		return r.redirect(views.Link(accounts.PersonURL(p.ID), "saved", "yes"))
 	}
 	return s.showLink(r, p)
 }
@@ -63,7 +64,7 @@ func (s *Server) showLink(r *request, p *review.Person) error {
 		return err
 	}
 	r.navigate(0)
-	return r.render(r.NewLink(p, SignInURL(s.base, secret)))
+	return r.render(accounts.NewLink(r.Frame, p, SignInURL(s.base, secret)))
 }
 
 // person returns the person in the path, if the viewer may open their settings.
@@ -82,7 +83,7 @@ func (s *Server) personPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	p := views.Person{Frame: r.Frame, Person: person}
+	p := accounts.Person{Frame: r.Frame, Person: person}
 	if p.Tokens, err = s.tokens(r, person.ID, "tokens"); err == nil && r.Viewer.Admin {
 		p.Issuers, err = s.store.Accounts.Issuers(r.ctx, person.ID)
 	}
@@ -93,7 +94,7 @@ func (s *Server) personPage(r *request) error {
 }
 
 func (s *Server) finishPerson(r *request, form string, err error) error {
-	return s.finish(r, form, err, views.PersonURL(r.personID()), s.personPage)
+	return s.finish(r, form, err, accounts.PersonURL(r.personID()), s.personPage)
 }
 
 func (s *Server) changePerson(r *request) error {
@@ -126,7 +127,7 @@ func (s *Server) addServiceToken(r *request) error {
 	if _, err := r.person(); err != nil {
 		return err
 	}
-	return s.addToken(r, r.personID(), views.PersonURL(r.personID()), s.personPage)
+	return s.addToken(r, r.personID(), accounts.PersonURL(r.personID()), s.personPage)
 }
 
 func (s *Server) disablePerson(r *request) error {

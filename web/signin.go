@@ -14,6 +14,7 @@ import (
 	"hearsay/store"
 	"hearsay/store/account"
 	"hearsay/views"
+	"hearsay/views/accounts"
 	"hearsay/web/auth"
 )
 
@@ -130,7 +131,7 @@ func (s *Server) offerSignIn(r *request, next string) error {
 	if next != "" {
 		s.keepReturn(r, next, int(time.Hour.Seconds()))
 	}
-	return r.render(views.SignIn{Frame: r.Frame, Next: next, SSO: s.provider != nil, Vacant: len(dir.People) == 0}.Page())
+	return r.render(accounts.SignIn{Frame: r.Frame, Next: next, SSO: s.provider != nil, Vacant: len(dir.People) == 0}.Page())
 }
 
 // returnCookie remembers the page that was asked for while its visitor fetches a link.
@@ -162,7 +163,7 @@ func (s *Server) linkPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(r.LinkPage(p))
+	return r.render(accounts.LinkPage(r.Frame, p))
 }
 
 func (s *Server) useLink(r *request) error {
@@ -227,14 +228,14 @@ func (s *Server) refuseSignIn(r *request, err error, next string) error {
 	if r.status = refusal.Status; next != "" {
 		s.keepReturn(r, next, int(time.Hour.Seconds()))
 	}
-	return r.render(r.SignInRefused(refusal.Reason, next, refusal.TryWithoutGroups))
+	return r.render(accounts.SignInRefused(r.Frame, refusal.Reason, next, refusal.TryWithoutGroups))
 }
 
 func (s *Server) setupPage(r *request) error {
 	if err := s.store.Accounts.PeekSetupLink(r.ctx, r.c.Param("secret")); err != nil {
 		return err
 	}
-	return r.render(r.SetupPage())
+	return r.render(accounts.SetupPage(r.Frame))
 }
 
 func (s *Server) setUp(r *request) error {
@@ -249,5 +250,5 @@ func (s *Server) setUp(r *request) error {
 		return err
 	}
 	r.navigate(0)
-	return r.render(r.WelcomePage(token))
+	return r.render(accounts.WelcomePage(r.Frame, token))
 }

@@ -8,6 +8,7 @@ import (
 	"hearsay/review"
 	"hearsay/review/readmodel"
 	"hearsay/views"
+	"hearsay/views/accounts"
 	"hearsay/web/auth"
 )
 
@@ -16,7 +17,7 @@ func TestWhatIsSetByHandLastsThroughSignIns(t *testing.T) {
 	if err := w.store.Accounts.SetGroupRule(t.Context(), review.Operator(), readmodel.GroupRule{Group: "leads", Team: w.billing, Role: review.RoleOwner}); err != nil {
 		t.Fatal(err)
 	}
-	owner, team := w.signIn("owner"), views.TeamURL(w.billing)
+	owner, team := w.signIn("owner"), accounts.TeamURL(w.billing)
 	for _, step := range []struct {
 		name, byHand string
 		groups       []string

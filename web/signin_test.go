@@ -14,6 +14,7 @@ import (
 	"hearsay/review"
 	"hearsay/review/readmodel"
 	"hearsay/views"
+	"hearsay/views/accounts"
 	"hearsay/web/auth"
 )
 
@@ -115,7 +116,7 @@ func TestIdentityIsIssuerAndSubject(t *testing.T) {
 
 	_, res = w.enter(verified("second", "member@example.com"))
 	wantText(t, res.Want(http.StatusForbidden), "linked to another account")
-	w.signIn("admin").Post(views.PersonURL(w.person("member").ID)+"/unlink", nil).Want(http.StatusSeeOther)
+	w.signIn("admin").Post(accounts.PersonURL(w.person("member").ID)+"/unlink", nil).Want(http.StatusSeeOther)
 	renamed.Get("/me").Want(http.StatusSeeOther)
 	_, res = w.enter(verified("second", "member@example.com"))
 	res.Want(http.StatusSeeOther)
@@ -178,7 +179,7 @@ func TestSignInEnds(t *testing.T) {
 	out.Post("/signout", nil)
 	out.Get("/me").Want(http.StatusSeeOther)
 
-	admin, member := w.signIn("admin"), views.PersonURL(w.person("member").ID)
+	admin, member := w.signIn("admin"), accounts.PersonURL(w.person("member").ID)
 	admin.Post(member+"/disable", nil).Want(http.StatusSeeOther)
 	admin.Post(member+"/enable", nil).Want(http.StatusSeeOther)
 	disabled.Get("/me").Want(http.StatusSeeOther)

@@ -10,7 +10,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"hearsay/review/readmodel"
-	"hearsay/views"
+	"hearsay/views/accounts"
 )
 
 // confirmMove prints what a command is about to move, if anything. At a
@@ -19,7 +19,7 @@ func (r adminRun) confirmMove(m *readmodel.RepoMove, yes bool) error {
 	if m == nil {
 		return nil
 	}
-	if err := r.say("%s\n  %s", views.MoveTitle(m), strings.Join(views.MoveEffects(m), "\n  ")); err != nil {
+	if err := r.say("%s\n  %s", accounts.MoveTitle(m), strings.Join(accounts.MoveEffects(m), "\n  ")); err != nil {
 		return err
 	}
 	if yes || !isatty.IsTerminal(os.Stdin.Fd()) {
