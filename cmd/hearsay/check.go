@@ -123,17 +123,17 @@ func (c *checker) runChecks(ctx context.Context) error {
 	for _, name := range tree.InstructionFiles(todo.Files) {
 		paths = append(paths, filepath.Join(project.Root, filepath.FromSlash(name)))
 	}
-	files, failures, err := readRuleFiles(ctx, project, paths)
+	read, err := readRuleFiles(ctx, project, false, paths)
 	if err != nil {
 		return err
 	}
-	for _, failure := range failures {
+	for _, failure := range read.failures {
 		c.run.Unread = append(c.run.Unread, failure.Error())
 		c.incomplete = c.incomplete || slices.ContainsFunc(todo.Files, func(name string) bool {
 			return strings.HasPrefix(failure.Error(), filepath.Join(project.Root, filepath.FromSlash(name))+":")
 		})
 	}
-	c.run.Revoked = append(append(c.run.Revoked, tree.Exported(todo.Revoked)...), check.Imported(files, todo.Revoked)...)
+	c.run.Revoked = append(append(c.run.Revoked, tree.Exported(todo.Revoked)...), check.Imported(read.files, todo.Revoked)...)
 	return ctx.Err()
 }
 

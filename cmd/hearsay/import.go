@@ -37,11 +37,14 @@ folder stands for the Markdown files in it.`,
 	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON: each file's result or, with --dry-run, the claims")
 	cmd.Flags().BoolVar(&f.personal, "personal", false, "also import personal files, such as CLAUDE.local.md, as private claims")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		files, failures, err := readRuleFiles(cmd.Context(), client.FindProject(""), args)
+		read, err := readRuleFiles(cmd.Context(), client.FindProject(""), options.Repo != "", args)
 		if err != nil {
 			return err
 		}
-		files = f.filter(cmd.ErrOrStderr(), files)
+		files, failures := f.filter(cmd.ErrOrStderr(), read.files), read.failures
+		if read.skipped > 0 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Skipped %s of other projects; import each from its own project.\n", counted(read.skipped, "memory file"))
+		}
 		if f.dryRun {
 			return errors.Join(f.show(cmd.OutOrStdout(), files), notImported(failures))
 		}

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"hearsay/cmd/hearsay/internal/client"
-	"hearsay/cmd/hearsay/internal/harness"
 	"hearsay/cmd/hearsay/internal/rulefile"
 	"hearsay/review"
 )
@@ -30,6 +29,9 @@ type ruleReader struct {
 	project  client.Project
 	files    []rulefile.File
 	failures []error
+	memories memories
+	// skipped counts the memory files of other projects.
+	skipped int
 	// read maps a file's name in the repository to its place on disk.
 	read map[string]string
 }
@@ -37,17 +39,18 @@ type ruleReader struct {
 // readRuleFiles reads the named files and those that they include. A failure
 // names its file and stops no other. Neither a read nor the parser can be
 // cancelled, so on a signal it returns without them.
-func readRuleFiles(ctx context.Context, project client.Project, args []string) (files []rulefile.File, failures []error, err error) {
-	r, done := ruleReader{project: project, read: map[string]string{}}, make(chan struct{})
+func readRuleFiles(ctx context.Context, project client.Project, repoNamed bool, args []string) (*ruleReader, error) {
+	r, done := &ruleReader{project: project, read: map[string]string{}}, make(chan struct{})
+	r.memories = memories{project: project, roots: project.Roots(ctx), adopts: repoNamed || !project.IsRepo()}
 	go func() {
 		defer close(done)
 		r.addAll(args)
 	}()
 	select {
 	case <-done:
-		return r.files, r.failures, nil
+		return r, nil
 	case <-ctx.Done():
-		return nil, nil, errors.New("it was interrupted, and nothing was sent")
+		return nil, errors.New("it was interrupted, and nothing was sent")
 	}
 }
 
@@ -56,6 +59,10 @@ func (r *ruleReader) addAll(args []string) {
 		paths := expand(arg)
 		if len(paths) == 0 {
 			r.failures = append(r.failures, fmt.Errorf("%s: the folder holds no .md or .mdc file", arg))
+		}
+		paths, skipped, err := r.memories.choose(arg, paths)
+		if r.skipped += skipped; err != nil {
+			r.failures = append(r.failures, fmt.Errorf("%s: %w", arg, err))
 		}
 		for _, path := range paths {
 			if err := r.add(path, nil, 0); err != nil {
@@ -112,7 +119,7 @@ func (r *ruleReader) add(path string, includer *rulefile.File, hops int) error {
 	if err != nil {
 		return err
 	}
-	file.Personal = file.Personal || inHarnessHome(onDisk)
+	file.Personal = file.Personal || r.memories.forAllProjects(onDisk)
 	if includer != nil {
 		file.Inherit(includer)
 	}
@@ -121,7 +128,9 @@ func (r *ruleReader) add(path string, includer *rulefile.File, hops int) error {
 		// Like the harness, pass over a reference to nothing; unlike it, stay in the repository.
 		target := filepath.Join(filepath.Dir(onDisk), include)
 		if _, inside := home.Rel(target); hops < maxIncludeHops && inside && !filepath.IsAbs(include) && exists(target) {
-			if err := r.add(target, &file, hops+1); err != nil {
+			if other := r.memories.otherProject(target); other != r.memories.otherProject(onDisk) && other != "" {
+				r.skipped++
+			} else if err := r.add(target, &file, hops+1); err != nil {
 				r.failures = append(r.failures, fmt.Errorf("%s: %w", target, err))
 			}
 		}
@@ -151,25 +160,9 @@ func (r *ruleReader) locate(path string) (string, client.Project, error) {
 	return filepath.Base(path), home, nil
 }
 
-// isMemory reports whether a file is among the notes that a harness keeps for one person.
-func isMemory(dir, name string) bool {
-	inFolder := slices.Contains([]string{"memory", "memories"}, filepath.Base(dir)) || exists(filepath.Join(dir, rulefile.MemoryIndex))
-	return inFolder && !rulefile.IsInstructionName(name)
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// inHarnessHome reports whether a file is a harness's own, for all projects.
-func inHarnessHome(path string) bool {
-	home, err := os.UserHomeDir()
-	return err == nil && slices.ContainsFunc(harness.All, func(h *harness.Harness) bool {
-		rel, err := filepath.Rel(filepath.Join(client.RealPath(home), h.Home), filepath.Dir(path))
-		folder, _, _ := strings.Cut(filepath.ToSlash(rel), "/")
-		return h.Home != "" && err == nil && slices.Contains([]string{".", "memories", "skills"}, folder)
-	})
 }
 
 func readRuleFile(path string) ([]byte, error) {

@@ -33,13 +33,19 @@ func claudeSlug(dir string) string {
 	return slug.String()
 }
 
+// isClaudeFolder reports whether a slug stands for dir, or for a worktree that Claude Code made in it.
+func isClaudeFolder(name, dir string) bool {
+	const longest = 200 // A longer slug is cut, and ends in a hash.
+	slug := claudeSlug(dir)
+	return name == slug || len(slug) > longest && strings.HasPrefix(name, slug[:longest]) || strings.HasPrefix(name, slug+"--claude-worktrees-")
+}
+
 // claudeFolderIsIn reports whether a slug stands for dir or a folder in it. The
 // slug alone cannot tell app/api from the neighbour app-api.
 func claudeFolderIsIn(name, dir string) bool {
-	const longest = 200 // A longer slug is cut, and ends in a hash.
 	slug := claudeSlug(dir)
 	switch {
-	case name == slug, len(slug) > longest && strings.HasPrefix(name, slug[:longest]), strings.HasPrefix(name, slug+"--claude-worktrees-"):
+	case isClaudeFolder(name, dir):
 		return true
 	case !strings.HasPrefix(name, slug+"-"):
 		return false

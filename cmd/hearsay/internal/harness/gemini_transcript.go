@@ -2,10 +2,7 @@ package harness
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,20 +16,13 @@ var geminiTranscripts = Transcripts{
 // listGemini knows a project's folder by the marker in it, by the list of
 // projects or, for an older one, by its name, which is a hash of the path.
 func listGemini(h *Harness, roots []string) (found []Transcript) {
-	var registry struct{ Projects map[string]string }
-	content, _ := os.ReadFile(h.UserPath(".gemini/projects.json")) // An older version keeps no list.
-	decode(content, &registry)
-	dirs := map[string]string{}
-	for dir, name := range registry.Projects {
-		dirs[name] = dir
-	}
+	dirs := geminiProjects(h.UserPath(".gemini"))
 	for _, root := range roots {
-		dirs[fmt.Sprintf("%x", sha256.Sum256([]byte(root)))] = root
+		dirs[geminiHash(root)] = root
 	}
 	tmp := h.UserPath(".gemini/tmp")
 	for _, name := range folders(tmp) {
-		marker, _ := os.ReadFile(filepath.Join(tmp, name, ".project_root")) // Nor does it write a marker.
-		dir := cmp.Or(strings.TrimSpace(string(marker)), dirs[name])
+		dir := geminiDir(filepath.Join(tmp, name), dirs)
 		if dir == "" {
 			continue
 		}

@@ -86,13 +86,7 @@ func Transcripts(ctx context.Context, project client.Project, progress func(done
 }
 
 func (s *scan) list(ctx context.Context) (files []transcript) {
-	roots, lines := []string{s.project.Root}, bufio.NewReaderSize(nil, 16<<10)
-	listed, _ := s.project.Git(ctx, "worktree", "list", "--porcelain") // Without git there is only this tree.
-	for line := range strings.Lines(listed) {
-		if root, ok := strings.CutPrefix(strings.TrimRight(line, "\r\n"), "worktree "); ok {
-			roots = append(roots, filepath.FromSlash(root))
-		}
-	}
+	roots, lines := s.project.Roots(ctx), bufio.NewReaderSize(nil, 16<<10)
 	for _, h := range harness.All {
 		if h.Transcripts.List == nil || h.UserPath(h.Home) == "" {
 			continue

@@ -69,6 +69,9 @@ func Parse(name string, content []byte) (File, error) {
 		file.Claims, file.Note = recordClaims(parts, meta)
 	case isMemory(name, source, meta):
 		file.Claims = memoryClaims(source, meta)
+	case len(globs) == 0 && boilerplate(name, source) != "":
+		// It is Markdown, so a folder may hold it, and that is no failure.
+		file.Includes, file.Note = nil, "it is "+boilerplate(name, source)+" and no instruction file, so it gives no claims"
 	default:
 		file.Claims = instructionClaims(parts, meta)
 	}

@@ -44,10 +44,29 @@ func TestWhatIsNoInstructionFileIsRefused(t *testing.T) {
 		{"pasted.md", "\uFEFF" + `{"timestamp":"t","type":"session_meta"}`, "`hearsay learn`"},
 		{"comments.json", `[{"html_url":"u","body":"Wrap it"}][]`, "learn --reviews"},
 		{"package.json", `{"name": "app"}`, "code or data"}, {"main.go", "package main\n", "code or data"}, {"deploy", "#!/bin/sh\nmake\n", "code or data"},
+		{"ci/Dockerfile.dev", "FROM alpine\n", "code or data"}, {"Makefile", "# Build it\nall:\n", "code or data"}, {"Gemfile", "gem 'rails'\n", "code or data"},
+		{"requirements-dev.txt", "flask==3.0\n", "code or data"}, {".gitignore", "dist/\n", "code or data"}, {"LICENSE", "MIT License\n", "a licence"},
+		{"CHANGES.txt", "1.2.0\n- Fixed a crash\n", "a changelog"}, {"dockerfile.mdc", "Pin base images.\n", ""}, {"notes.txt", "Use tabs.\n", ""}, {"CONVENTIONS", "Use tabs.\n", ""},
 		{"AGENTS.md", "[Docs](docs/) come first.\n", ""}, {".cursorrules", "{project} uses tabs.\n", ""},
 	} {
 		if _, err := Parse(c[0], []byte(c[1])); (err == nil) != (c[2] == "") || err != nil && !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: %v", c[0], err)
+		}
+	}
+}
+
+func TestAChangelogOrALicenceInMarkdownGivesNoClaims(t *testing.T) {
+	for _, c := range []struct {
+		name, content string
+		claims        int
+	}{
+		{"CHANGELOG.md", "# Changelog\n\n## [1.2.0] - 2026-01-02\n- Fixed a crash\n", 0},
+		{"LICENSE.md", "Copyright (c) 2026 Example\n\nPermission is hereby granted to use it.\n", 0},
+		{".claude/rules/changelog.md", "# Changelog\n\nAdd a line for each change:\n```\n## 1.2.0\n```\n", 1},
+		{"docs/license.md", "Never add a dependency under the GPL.\n", 1},
+	} {
+		if file, err := Parse(c.name, []byte(c.content)); err != nil || len(file.Claims) != c.claims || (file.Note == "") != (c.claims > 0) {
+			t.Errorf("%s: %+v, %v", c.name, file, err)
 		}
 	}
 }
