@@ -218,6 +218,41 @@ func pgpassPassword(rest string) span {
 	return span{len(rest) - len(fields[3]), len(rest)}
 }
 
+// oraclePassword matches what follows the slash in Oracle's user/password@service. That is also how a
+// path or a package's version looks, so it takes one of Oracle's programs or its JDBC prefix before it.
+func oraclePassword(s string, slash int) span {
+	before := behind(s, slash)
+	lead := strings.TrimRightFunc(before, func(r rune) bool { return r < 128 && isWord(byte(r)) })
+	if lead == before || lead == "" || !strings.ContainsRune(" \t=:\"'", rune(lead[len(lead)-1])) {
+		return span{}
+	}
+	rest := ahead(s, slash+1)
+	value := span{0, skip(rest, 0, func(c byte) bool { return !isSpace(c) && !isQuote(c) })}
+	if value.to == 0 {
+		value = valueAt(rest, 0)
+	} else if at := strings.LastIndexByte(rest[:value.to], '@'); at >= 0 {
+		value.to = at
+	}
+	password, service := rest[value.from:value.to], strings.HasPrefix(strings.TrimLeft(rest[value.to:], `"\`), "@")
+	if placeholder(password) || !service && (!random(password) || strings.ContainsAny(password, "/.")) {
+		return span{}
+	}
+	words := strings.FieldsFunc(strings.ToLower(lead[strings.LastIndexAny(lead, "\n;|&")+1:]), func(r rune) bool { return r < 128 && !isWord(byte(r)) })
+	// Without a service, only the first argument is a login.
+	if !service {
+		words = slices.DeleteFunc(words, func(word string) bool { return word[0] == '-' || word == "userid" || word == "target" })
+		words = words[max(0, len(words)-1):]
+	}
+	last := len(words) - 1
+	if !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(oraclePrograms, word) }) &&
+		(!service || last < 0 || !slices.Contains([]string{"sql", "connect", "conn", "thin", "oci", "exp", "imp"}, words[last])) {
+		return span{}
+	}
+	return span{slash + 1 + value.from, slash + 1 + value.to}
+}
+
+var oraclePrograms = []string{"sqlplus", "sqlplus64", "sqlcl", "sqlldr", "expdp", "impdp", "rman", "dgmgrl"}
+
 func isPort(s string) bool { return (len(s) == 4 || len(s) == 5) && all(s, isDigit) }
 
 // encodedSecret matches a private key or a registry's credentials in base64, as

@@ -12,6 +12,8 @@ const (
 	public secrecy = iota
 	// vague names, such as MAPS_KEY or sig, hold a secret if the value looks like one.
 	vague
+	// short names, such as pass or smtp-pw, are also English, so their value must look like a password.
+	short
 	credential
 	password
 	header
@@ -25,6 +27,8 @@ var (
 		"encryptionkey", "masterkey", "licensekey", "secretkeybase", "credential", "credentials",
 		"keydata", "dockerconfigjson", "dockercfg",
 	}
+	// accounts come before "-pass" in the name of a password.
+	accounts = []string{"db", "database", "admin", "root", "user", "login", "smtp", "mail", "sql", "pg", "postgres", "redis", "mongo", "ldap", "proxy", "store"}
 	// secretHolders come before "secret" in settings that take the name of a stored one.
 	secretHolders = []string{"flag", "tls", "cert", "ca", "k8s", "kube", "kubernetes", "external", "sealed", "from", "envfrom", "credentials", "password"}
 	// ordinary words follow a secret's name in prose, schemas and examples.
@@ -42,6 +46,9 @@ func mayBeSecretName(name string) bool {
 	n := len(name)
 	if n < 3 {
 		return false
+	}
+	if hasSuffixFold(name, "pw") {
+		return true
 	}
 	switch string([]byte{name[n-3] | 0x20, name[n-2] | 0x20, name[n-1] | 0x20}) {
 	case "ord", "swd", "ase", "ass", "pwd", "ret", "ken", "key", "ial", "als", "ion", "kie", "rer", "uth", "ure", "sig", "ata", "son", "cfg":
@@ -73,6 +80,10 @@ func classify(name string) secrecy {
 	switch {
 	case slices.ContainsFunc(passwordNames, ends) || (lastPart("pass") || lastPart("pwd")) && strings.Contains(name, "_") || name == "Pwd" || name == "pwd":
 		return password
+	case (lastPart("pass") || lastPart("pwd")) && slices.ContainsFunc(accounts, func(owner string) bool { return ends(owner+"pass") || ends(owner+"pwd") }):
+		return password
+	case lastPart("pass") || lastPart("pwd") || lastPart("pw") || name == "pass" || name != "Pass" && strings.HasSuffix(name, "Pass") && isLower(name[0]):
+		return short
 	case slices.ContainsFunc(credentialNames, ends):
 		return credential
 	case ends("authorization") || string(tail) == "cookie" || string(tail) == "setcookie":
@@ -144,6 +155,8 @@ func secretValue(kind secrecy, value string, setting, sentence bool) bool {
 	switch {
 	case kind == vague:
 		return !sentence && (len(value) >= 16 && hasRandomRun(value) || len(value) >= 8 && encodedLogin(value))
+	case kind == short:
+		return !sentence && mixed && len(value) >= 8 && !hashName(value)
 	case kind == bearer || kind == header:
 		return len(value) >= 8 && mixed || len(value) >= 20 && !strings.Contains(value, " ") || strings.HasSuffix(value, "=")
 	case sentence:

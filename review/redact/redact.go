@@ -23,7 +23,7 @@ const (
 // without a copy, and Text(Text(s)) equals Text(s).
 func Text(s string) string {
 	for range maxPasses {
-		next := pass(s)
+		next := pass(secretManifests(s))
 		if next == s {
 			return s
 		}
@@ -50,6 +50,8 @@ func pass(s string) string {
 			secret = secretAt(s, span{i, next})
 		} else if s[i] == ':' {
 			secret = afterColon(s, i)
+		} else if s[i] == '/' {
+			secret = oraclePassword(s, i)
 		}
 		if !secret.found() {
 			i = next
