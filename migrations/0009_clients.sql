@@ -7,3 +7,5 @@ CREATE TABLE old_repo_keys (
     key TEXT PRIMARY KEY
 );
 INSERT INTO old_repo_keys SELECT key FROM repos UNION SELECT key FROM repo_aliases;
+
+CREATE INDEX sessions_hooked ON sessions (person_id, id) WHERE harness <> '';

@@ -15,6 +15,7 @@ CREATE TABLE webhooks (
     id       BIGINT  PRIMARY KEY,
     team_id  BIGINT  NOT NULL REFERENCES teams (id),
     format   TEXT    NOT NULL,
+    name     TEXT    NOT NULL,
     -- As much of the host as may be shown.
     site     TEXT    NOT NULL,
     -- Added by the operator's command, so it may be at any address.
@@ -55,6 +56,11 @@ CREATE TABLE chat_causes (
 -- The hash of a commit's change, which a rebase keeps.
 ALTER TABLE commits ADD COLUMN patch_id TEXT NOT NULL DEFAULT '';
 CREATE INDEX commits_by_patch ON commits (patch_id) WHERE patch_id <> '';
+-- The hashes and patch ids of the commits that it amended or absorbed, as JSON.
+ALTER TABLE commits ADD COLUMN rewrote TEXT NOT NULL DEFAULT '';
+-- When it was reported.
+ALTER TABLE commits ADD COLUMN at BIGINT NOT NULL DEFAULT 0;
+UPDATE commits SET at = (SELECT seen_at FROM sessions WHERE sessions.id = commits.session_id);
 
 -- A commit of person_id's was checked against a refuted claim. patch is its patch id, or without one its hash.
 CREATE TABLE checked_commits (

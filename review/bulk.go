@@ -71,9 +71,14 @@ func EndingFirst(oldestFirst []BulkStep) []BulkStep {
 
 // InBulk says what a bulk action does to one claim, or why it does nothing. A
 // line that has left its file is part of an edit: accepting the edit retires
-// the line, and rejecting the edit keeps it if it was approved.
+// the line, and rejecting the edit keeps it if it was approved. So is a line
+// that has come back, which only accepting the edit reinstates.
 func (d *Directory) InBulk(p *Person, c *Claim, action Action, reason string, now time.Time) (Action, error) {
 	switch gone := c.Asked(AskRetire); {
+	case c.Returned() && action == ActionApprove:
+		return ActionReinstate, d.Entitled(p, c, ActionReinstate)
+	case c.Returned():
+		action = ActionKeep
 	case gone && action == ActionApprove:
 		action = ActionDismiss
 	case gone && action == ActionReject && c.State == Approved:

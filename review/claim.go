@@ -135,6 +135,8 @@ type Marks struct {
 	// expired before it was revoked. Reinstating returns it to that.
 	EndedAs     State   `json:"ended_as,omitempty"`
 	Replacement ClaimID `json:"replacement,omitempty"`
+	// OverruledBy lists the claims that say what this refuted one said, and that a reviewer has approved since.
+	OverruledBy []ClaimID `json:"overruled_by,omitempty"`
 
 	Fold Fold `json:"fold,omitzero"`
 	// Lenders are the folded claims whose cues also find this one.
@@ -316,7 +318,8 @@ func (s *Standing) Same(o *Standing) bool {
 		s.Owner == o.Owner && s.Pinned == o.Pinned && s.ExpiresAt.Equal(o.ExpiresAt) && s.RenewedAt.Equal(o.RenewedAt) &&
 		s.ApprovedBy == o.ApprovedBy && s.Reviewed == o.Reviewed && s.Scoped == o.Scoped && s.GuardsOn == o.GuardsOn && s.Releases == o.Releases &&
 		s.InFile == o.InFile && s.Former == o.Former && s.Successor == o.Successor && s.EndedAs == o.EndedAs && s.Replacement == o.Replacement &&
-		s.Fold == o.Fold && s.Cluster == o.Cluster && slices.Equal(s.Lenders, o.Lenders) && slices.Equal(s.PartedFrom, o.PartedFrom)
+		s.Fold == o.Fold && s.Cluster == o.Cluster && slices.Equal(s.Lenders, o.Lenders) && slices.Equal(s.PartedFrom, o.PartedFrom) &&
+		slices.Equal(s.OverruledBy, o.OverruledBy)
 }
 
 // PushedAtStart reports whether every session gets the claim before it asks.

@@ -3,6 +3,7 @@ package review
 import (
 	"maps"
 	"slices"
+	"time"
 )
 
 // MaxTraced bounds the commits in one trace.
@@ -36,7 +37,17 @@ func (c Commit) Names() []string {
 
 // Is reports whether a session's commit is this one, or was rewritten to it.
 func (c Commit) Is(made SessionCommit) bool {
-	return slices.Contains(c.PatchIDs, made.PatchID) || slices.Contains(c.Names(), made.SHA)
+	return slices.Contains(c.PatchIDs, made.PatchID) || slices.Contains(c.PatchIDs, made.SHA) || slices.Contains(c.Names(), made.SHA)
+}
+
+// Extend adds what the commit rewrote, as the sessions that made it said, and reports whether any of that is new.
+func (c *Commit) Extend(made []SessionCommit) (grown bool) {
+	for _, m := range made {
+		if len(m.Rewrote) > 0 && c.Is(m) && !subset(m.Rewrote, c.PatchIDs) {
+			c.PatchIDs, grown = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.PatchIDs, m.Rewrote)))), true
+		}
+	}
+	return grown
 }
 
 func cleanPatchID(field string, id *string) error {
@@ -63,6 +74,23 @@ func (r *Registration) cleanPatchIDs() error {
 	return nil
 }
 
+// cleanRewrote also counts each commit that rewrote others among the session's commits.
+func (r *Registration) cleanRewrote() error {
+	if err := AtMost("rewrote", len(r.Rewrote), maxCommits); err != nil {
+		return err
+	}
+	given := r.Rewrote
+	r.Rewrote = map[string][]string{}
+	for _, sha := range slices.Sorted(maps.Keys(given)) {
+		earlier := given[sha]
+		if err := FirstError(CleanCommit("rewrote", &sha), cleanEach("rewrote", &earlier, maxCommits, CleanCommit)); err != nil {
+			return err
+		}
+		r.Rewrote[sha], r.Commits = earlier, With(r.Commits, sha)
+	}
+	return nil
+}
+
 // SessionCommit is a commit as its session reported it.
 type SessionCommit struct {
 	Moment
@@ -70,6 +98,9 @@ type SessionCommit struct {
 	Person       PersonID
 	Repo         RepoID
 	Branch       string
+	At           time.Time
+	// Rewrote has the hashes and patch ids of the commits that it amended or absorbed.
+	Rewrote []string
 }
 
 // Problem is why work that was done under a claim needs a second look.

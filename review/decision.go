@@ -215,7 +215,7 @@ func (d *Directory) Decide(p *Person, c *Claim, v DecisionInput, now time.Time) 
 		if c.State.Live() {
 			s.Clear(Suspect, PremiseChanged, Stale)
 		}
-		s.Answer(AskWrong, AskOutdated, AskReconsider, AskRevive, AskRetire, AskMerge, AskRefuted)
+		s.Answer(AskWrong, AskOutdated, AskReconsider, AskRevive, AskRetire, AskReturn, AskMerge, AskRefuted)
 	case ActionHold:
 		s.Raise(Flag{Name: Held, Trip: TripByHand})
 		return r, nil

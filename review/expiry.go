@@ -81,7 +81,7 @@ func (d *Directory) Restore(c *Claim, now time.Time) Standing {
 	}
 	s.State, s.Former, s.Successor, s.RenewedAt = s.Former, "", "", now
 	s.Fold = Fold{}
-	s.Answer(AskReconsider, AskRevive)
+	s.Answer(AskReconsider, AskRevive, AskReturn)
 	if s.ExpiresAt.IsZero() || s.ExpiresAt.After(now) {
 		return s
 	}

@@ -42,7 +42,7 @@ type AskKind string
 const (
 	// AskWider is open while the requested scope is neither granted nor declined.
 	AskWider AskKind = "wider"
-	// AskWrong and AskOutdated are sessions' reports.
+	// AskWrong and AskOutdated are sessions' reports. With Other, they were made on that claim, which this one repeats.
 	AskWrong    AskKind = "wrong"
 	AskOutdated AskKind = "outdated"
 	// AskReconsider follows an independent restatement of a refuted claim.
@@ -51,6 +51,8 @@ const (
 	AskRevive AskKind = "revive"
 	// AskRetire follows a line's removal from its instruction file.
 	AskRetire AskKind = "retire"
+	// AskReturn follows the return to its file of a line whose promoted claim had expired.
+	AskReturn AskKind = "return"
 	// AskMerge proposes to fold the claim into Other.
 	AskMerge AskKind = "merge"
 	// AskRefuted points out that Other, which said the same, was refuted.

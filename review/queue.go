@@ -50,6 +50,8 @@ func (c *Claim) Queued() (Reason, string) {
 	switch {
 	case c.Private() || c.Erased:
 		return NotQueued, ""
+	case c.Returned():
+		return ReasonReport, c.importKey()
 	case !c.State.Live():
 		if c.Asked(AskReconsider) || c.Asked(AskRevive) {
 			return ReasonReport, own
@@ -66,7 +68,7 @@ func (c *Claim) Queued() (Reason, string) {
 
 	group := own
 	if c.Import != 0 {
-		group = ItemImport.Key(strconv.FormatInt(int64(c.Import), 10))
+		group = c.importKey()
 	} else if c.Cluster != "" && !c.Asked(AskLike) {
 		group = ItemCluster.Key(string(c.Cluster))
 	}
@@ -99,3 +101,5 @@ func (c *Claim) QueuedDispute() (Dispute, bool) {
 	}
 	return Dispute{}, false
 }
+
+func (c *Claim) importKey() string { return ItemImport.Key(strconv.FormatInt(int64(c.Import), 10)) }

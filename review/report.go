@@ -25,3 +25,14 @@ func (d *Directory) SharesNote(r Reader, report Report) bool {
 	return r.Person.ID == report.Person || r.Repo == report.Repo && repo.Team != 0 &&
 		repo.Has(d.Person(report.Person)) && repo.Has(r.Person) && d.Team(repo.Team).Policy.RepoGate == GateOpen
 }
+
+// ReportedAs lists the claim, and those whose open reports it has inherited.
+func (c *Claim) ReportedAs() []ClaimID {
+	ids := []ClaimID{c.ID}
+	for _, a := range c.Asks {
+		if (a.Kind == AskWrong || a.Kind == AskOutdated) && a.Other != "" {
+			ids = With(ids, a.Other)
+		}
+	}
+	return ids
+}

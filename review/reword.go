@@ -51,7 +51,31 @@ func rewording(p *Person, c *Claim, v DecisionInput) (*Claim, error) {
 // Reverses reports whether the claim contradicts an earlier wording of itself.
 func (c *Claim) Reverses(earlier *Claim) bool {
 	relation := match.Compare(match.Parse(c.Statement()), match.Parse(earlier.Statement()))
-	return relation == match.Definite || relation == match.Suspected
+	return relation == match.Definite || relation == match.Suspected || relation != match.Same && changesQuantity(earlier.Text, c.Text)
+}
+
+// saysOtherwise reports whether two texts disagree, whatever the fields beside them say.
+func saysOtherwise(old, text string) bool {
+	return (&Claim{Words: Words{Text: text}}).Reverses(&Claim{Words: Words{Text: old}})
+}
+
+// quantityWords are the amounts and units that are written without a digit.
+var quantityWords = strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+	eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million half once twice
+	millisecond second minute hour day week month year hourly daily nightly weekly monthly yearly`)
+
+// changesQuantity reports whether one amount or unit gave way to another.
+func changesQuantity(old, text string) bool {
+	quantities := func(text string) (found []string) {
+		for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if word = strings.TrimSuffix(word, "s"); word != "" && (unicode.IsDigit(rune(word[0])) || slices.Contains(quantityWords, word)) {
+				found = append(found, word)
+			}
+		}
+		return found
+	}
+	before, after := quantities(old), quantities(text)
+	return !subset(before, after) && !subset(after, before)
 }
 
 // apply edits a claim's words. What was left untouched but still holds a value
@@ -73,15 +97,23 @@ func (e *Edits) apply(old Words, text string) Words {
 	if e.Cues != nil {
 		w.Cues = *e.Cues
 	}
-	if w.Value == old.Value && match.Mentions(old.Text, old.Value) && !match.Mentions(text, old.Value) {
+	swapped := match.Mentions(old.Text, old.Value) && !match.Mentions(text, old.Value)
+	spelledOut := match.Mentions(text, old.Value) && !match.Mentions(old.Text, old.Value)
+	// Unless the value stood in the statement, nothing says which of the grounds bore on the part that changed.
+	untraced := !swapped && !spelledOut && saysOtherwise(old.Text, text)
+	switch {
+	case w.Value != old.Value:
+	case swapped:
 		w.Value = replacement(old.Text, text, old.Value)
+	case untraced:
+		w.Value = ""
 	}
 	outdated := slices.DeleteFunc(append(numbers(old.Text), old.Value), func(value string) bool {
 		return value == "" || match.Mentions(w.Text, value) || match.Mentions(w.Value, value)
 	})
 	holdsOutdated := func(texts ...string) bool {
 		all := strings.Join(texts, " ")
-		return slices.ContainsFunc(outdated, func(value string) bool { return match.Mentions(all, value) })
+		return untraced || slices.ContainsFunc(outdated, func(value string) bool { return match.Mentions(all, value) })
 	}
 	w.Evidence = kept(old.Evidence, e.DropEvidence, func(v Evidence) bool { return holdsOutdated(v.Command, v.Output, v.Quote) })
 	w.Checks = kept(old.Checks, e.DropChecks, func(c Check) bool { return holdsOutdated(c.Glob, c.Pattern) })

@@ -63,7 +63,9 @@ type Registration struct {
 	Harness, Environment, Branch string
 	Commits                      []string
 	// PatchIDs maps a commit to its patch id.
-	PatchIDs      map[string]string
+	PatchIDs map[string]string
+	// Rewrote maps a commit to its SessionCommit.Rewrote.
+	Rewrote       map[string][]string
 	ClientVersion string
 }
 
@@ -71,7 +73,7 @@ type Registration struct {
 func (r *Registration) Clean(key string) error {
 	err := FirstError(
 		CleanLabel("harness", &r.Harness), CleanLabel("environment", &r.Environment), CleanLabel("branch", &r.Branch),
-		cleanEach("commits", &r.Commits, maxCommits, CleanCommit), r.cleanPatchIDs(),
+		cleanEach("commits", &r.Commits, maxCommits, CleanCommit), r.cleanPatchIDs(), r.cleanRewrote(),
 	)
 	if err == nil && r.Start != "" {
 		err = OneOf("start", r.Start, []Start{StartFresh, StartResume, StartFork, StartCompact})

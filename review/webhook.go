@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -30,11 +31,18 @@ type Webhook struct {
 	ID     WebhookID
 	Team   TeamID
 	Format WebhookFormat
+	// Name is what its owners call it, if they have said.
+	Name string
 	// Site is as much of the host as may be shown.
 	Site string
 	// Trusted is set for one that the operator added, which may be at any address.
 	Trusted bool
 	AddedAt time.Time
+}
+
+// Title tells a channel from the team's others, whose URLs are secret and whose sites are often the same.
+func (w Webhook) Title() string {
+	return cmp.Or(w.Name, "Channel "+strconv.FormatInt(int64(w.ID), 10))
 }
 
 const maxWebhookURL = 4000
@@ -59,6 +67,14 @@ func NewWebhook(by Actor, team TeamID, format WebhookFormat, address string) (We
 		return Webhook{}, BadField("url", "That URL starts a Slack workflow, which takes no messages.").Try("Use an incoming webhook's URL.")
 	}
 	return Webhook{Team: team, Format: format, Site: siteOf(host), Trusted: by.operator}, nil
+}
+
+// CleanWebhookName refuses a URL that was pasted into the wrong field, since a name is shown.
+func CleanWebhookName(name *string) error {
+	if strings.Contains(*name, "://") {
+		return BadField("name", "A channel's name is shown, so it cannot be a URL.").Try("Use a name such as #payments-alerts.")
+	}
+	return CleanLabel("name", name)
 }
 
 func validPort(port string) bool {

@@ -48,8 +48,9 @@ func (s *Store) TraceCommits(ctx context.Context, call Call, commits []review.Co
 	}
 	// The log is searched before the write lock is taken.
 	var made []review.SessionCommit
+	commits = slices.Clone(commits)
 	doubts, err := view(ctx, s, func(t *tx) (_ []lineage.Doubt, err error) {
-		if made, err = t.sessionCommits(repo.ID, commits); err != nil {
+		if made, err = t.followRewrites(repo.ID, commits); err != nil {
 			return nil, err
 		}
 		return lineage.Doubts(t.Rows(), made)
@@ -84,6 +85,20 @@ func (s *Store) TraceCommits(ctx context.Context, call Call, commits []review.Co
 	})
 }
 
+// followRewrites is sessionCommits that also finds the commits that those rewrote, however far back, and adds their ids to commits.
+func (t *tx) followRewrites(repo review.RepoID, commits []review.Commit) ([]review.SessionCommit, error) {
+	for {
+		made, err := t.sessionCommits(repo, commits)
+		grown := false
+		for i := range commits {
+			grown = commits[i].Extend(made) || grown
+		}
+		if err != nil || !grown {
+			return made, err
+		}
+	}
+}
+
 // sessionCommits keeps to one repository, since the same small change is made in many.
 func (t *tx) sessionCommits(repo review.RepoID, commits []review.Commit) ([]review.SessionCommit, error) {
 	var names, patches []string
@@ -91,7 +106,7 @@ func (t *tx) sessionCommits(repo review.RepoID, commits []review.Commit) ([]revi
 		names, patches = append(names, c.Names()...), append(patches, c.PatchIDs...)
 	}
 	return lineage.Commits(t.Rows(), `(c.sha IN (?) OR c.patch_id <> '' AND c.patch_id IN (?))
-		AND EXISTS (SELECT 1 FROM visits v WHERE v.session_id = c.session_id AND v.repo_id = ?) ORDER BY c.seq`, names, patches, repo)
+		AND EXISTS (SELECT 1 FROM visits v WHERE v.session_id = c.session_id AND v.repo_id = ?) ORDER BY c.seq`, append(names, patches...), patches, repo)
 }
 
 // doubtsAgainst keeps one doubt for each claim and developer: an unchecked one, if there is any.
@@ -163,14 +178,14 @@ func (s *Store) CheckCommits(ctx context.Context, by review.PersonID, claim revi
 	})
 }
 
-// addCommits keeps the moment at which a commit was first reported, and takes a patch id whenever it comes.
+// addCommits keeps the moment at which a commit was first reported, and takes its patch id and what it rewrote whenever they come.
 func (t *tx) addCommits(session review.SessionID, r review.Registration) error {
 	var rows []db.Args
 	for i, sha := range r.Commits {
 		if !slices.Contains(r.Commits[:i], sha) {
-			rows = append(rows, db.Args{session, sha, t.Next(), r.PatchIDs[sha]})
+			rows = append(rows, db.Args{session, sha, t.Next(), t.Now, r.PatchIDs[sha], db.JSON(r.Rewrote[sha])})
 		}
 	}
-	return t.Insert("commits (session_id, sha, seq, patch_id)", rows,
-		`ON CONFLICT (session_id, sha) DO UPDATE SET patch_id = excluded.patch_id WHERE commits.patch_id = ''`)
+	return t.Insert("commits (session_id, sha, seq, at, patch_id, rewrote)", rows, `ON CONFLICT (session_id, sha) DO UPDATE
+		SET patch_id = coalesce(nullif(commits.patch_id, ''), excluded.patch_id), rewrote = coalesce(nullif(commits.rewrote, ''), excluded.rewrote)`)
 }

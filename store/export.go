@@ -62,6 +62,10 @@ func (s *Store) Export(ctx context.Context, e Export) ([]brief.Block, error) {
 		if err != nil || repo == 0 || e.Check {
 			return blocks, err
 		}
-		return blocks, lineage.RecordInFile(t.Rows(), repo, written)
+		file := lineage.File{Repo: repo, Root: review.CleanPath(e.Files[0].Path)}
+		if err = file.Add(t.Rows(), written...); err == nil && resp.sharesFiles(false) && !resp.reader.Blind {
+			err = lineage.EndExported(t.Rows(), file, written)
+		}
+		return blocks, err
 	})
 }

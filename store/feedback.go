@@ -5,6 +5,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/brief"
+	"hearsay/review/writing"
 	"hearsay/store/internal/db"
 )
 
@@ -100,7 +101,7 @@ func (resp *response) report(c *review.Claim, f Feedback) error {
 }
 
 // loadReports loads the latest report on each claim that has an open one. A
-// rewording keeps the reports on its earlier words.
+// rewording keeps the reports on its earlier words, and so does a successor that repeats them.
 func (resp *response) loadReports(claims []*review.Claim) error {
 	for _, c := range claims {
 		if c == nil || len(c.OpenReports()) == 0 {
@@ -108,8 +109,8 @@ func (resp *response) loadReports(claims []*review.Claim) error {
 		}
 		var r review.Report
 		found, err := resp.t.One(`SELECT f.signal, s.person_id, s.repo_id, f.note, f.at FROM claims c CROSS JOIN feedback f CROSS JOIN sessions s
-			WHERE c.family_id = ? AND f.claim_id = c.id AND f.signal IN (?) AND s.id = f.session_id ORDER BY f.seq DESC LIMIT 1`,
-			db.Args{c.Family, c.OpenReports()}, &r.Signal, &r.Person, &r.Repo, &r.Note, &r.At)
+			WHERE c.family_id IN (SELECT family_id FROM claims WHERE id IN (?)) AND f.claim_id = c.id AND f.signal IN (?) AND s.id = f.session_id ORDER BY f.seq DESC LIMIT 1`,
+			db.Args{c.ReportedAs(), c.OpenReports()}, &r.Signal, &r.Person, &r.Repo, &r.Note, &r.At)
 		if err != nil {
 			return err
 		}
@@ -123,6 +124,22 @@ func (resp *response) loadReports(claims []*review.Claim) error {
 			resp.reports = map[review.ClaimID]review.Report{}
 		}
 		resp.reports[c.ID] = r
+	}
+	return nil
+}
+
+// inheritEarlierReports looks behind the claim that c replaces, as far as a reviewer's
+// last decision, so that going back to reported words brings their report back.
+func (t *tx) inheritEarlierReports(c, old *review.Claim) error {
+	const deepest = 10
+	for n := 0; n < deepest && old.Supersedes != "" && !old.Reviewed; n++ {
+		earlier, err := t.Claim(old.Supersedes)
+		if err != nil || earlier.Successor != old.ID {
+			return err
+		}
+		if old = earlier; len(old.OpenReports()) > 0 {
+			writing.InheritReports(c, t.Neighbour(c, old))
+		}
 	}
 	return nil
 }

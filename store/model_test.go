@@ -29,8 +29,9 @@ type step struct {
 	own, warned bool
 	// wrote is a new claim: the session's, or without one a rewording of reworded.
 	wrote, reworded review.ClaimID
-	// filed stands from now on in an instruction file of repo.
-	filed review.ClaimID
+	// file is an instruction file of repo, and lines all that it says from now on.
+	file  review.ImportID
+	lines []review.ClaimID
 	// began is set for a session's start in repo. from are its ancestors: its
 	// parent, or with guessed all of its person's sessions.
 	began, guessed bool
@@ -82,7 +83,12 @@ func (m *model) family(id review.ClaimID) []review.ClaimID {
 
 // exposed reports whether a claim has reached a session in any way, warnings included.
 func (m *model) exposed(key string, id review.ClaimID) bool {
-	sessions, _ := m.replay(m.family(id), func(int, step) bool { return true })
+	return m.exposedWithin(len(m.steps), key, id)
+}
+
+// exposedWithin is exposed for the first n steps. An old checkout may hold any line that a file ever had.
+func (m *model) exposedWithin(n int, key string, id review.ClaimID) bool {
+	sessions, _ := m.replay(m.family(id), true, func(i int, _ step) bool { return i < n })
 	return sessions[key] > 0
 }
 
@@ -95,14 +101,14 @@ func (m *model) trace(c *review.Claim) (sessions map[string]int, claims map[revi
 			return other != c.ID && m.state(other) != review.Superseded
 		})
 	}
-	return m.replay(family, func(i int, s step) bool {
+	return m.replay(family, false, func(i int, s step) bool {
 		return !s.warned && (!s.guessed || !c.State.Refuted() || i < m.claims[c.ID].refutedAt)
 	})
 }
 
 // replay follows a family through the steps. Where counts is false, nothing is
 // passed on, but a session that begins still reads its instruction files.
-func (m *model) replay(family []review.ClaimID, counts func(int, step) bool) (sessions map[string]int, claims map[review.ClaimID]int) {
+func (m *model) replay(family []review.ClaimID, oldCheckouts bool, counts func(int, step) bool) (sessions map[string]int, claims map[review.ClaimID]int) {
 	sessions, claims = map[string]int{}, map[review.ClaimID]int{}
 	reach := func(s *modelSession, hops int) {
 		if known := sessions[s.key]; hops > 0 && (known == 0 || hops < known) {
@@ -116,18 +122,24 @@ func (m *model) replay(family []review.ClaimID, counts func(int, step) bool) (se
 			reach(s, claims[id]+1)
 		}
 	}
-	filed := map[string][]review.ClaimID{}
+	filed := map[string]map[review.ImportID][]review.ClaimID{}
 	for i, s := range m.steps {
 		repo := cmp.Or(m.aliases[s.repo], s.repo)
 		if s.began {
-			for _, id := range filed[repo] {
+			for _, id := range slices.Concat(slices.Collect(maps.Values(filed[repo]))...) {
 				meet(s.session, id, false)
 			}
 		}
 		switch {
 		case !counts(i, s), slices.Contains(family, s.wrote):
-		case s.filed != "":
-			filed[repo] = append(filed[repo], s.filed)
+		case s.file != 0:
+			if filed[repo] == nil {
+				filed[repo] = map[review.ImportID][]review.ClaimID{}
+			}
+			if !oldCheckouts {
+				delete(filed[repo], s.file)
+			}
+			filed[repo][s.file] = append(filed[repo][s.file], s.lines...)
 		case s.met != "":
 			meet(s.session, s.met, s.own)
 		case claims[s.reworded] > 0:

@@ -6,6 +6,7 @@ import (
 
 	"hearsay/review"
 	"hearsay/review/brief"
+	"hearsay/review/writing"
 	"hearsay/store/internal/claims"
 	"hearsay/store/internal/db"
 )
@@ -86,6 +87,12 @@ func (resp *response) wordChange(c *review.Claim, kind review.NoticeKind) (worde
 	if resp.t.Dir.MayRepeat(resp.reader, c, successor, resp.history[c.ID], resp.t.Now) {
 		if change.Claim = c; resp.t.Dir.MayReadReasons(resp.reader.Person, c) {
 			change.Reason = cause.Note
+		}
+	}
+	if kind == review.NoticeRetraction {
+		if change.OverruledBy, err = resp.overruledBy(c); err != nil || change.OverruledBy != "" {
+			change.Claim = nil
+			return wordedChange{Change: change, text: resp.page().Change(change)}, err
 		}
 	}
 	// Only what is printed may be logged.
@@ -183,4 +190,22 @@ func (resp *response) untoldRetractions() []review.ClaimID {
 		}
 	}
 	return ids
+}
+
+// overruledBy finds a claim that says what a refuted one said, and that a reviewer has since approved for this session.
+func (resp *response) overruledBy(refuted *review.Claim) (review.ClaimID, error) {
+	twins, err := resp.t.ClaimList(refuted.OverruledBy)
+	for _, twin := range twins {
+		latest, err := resp.t.LatestWording(twin)
+		if err == nil {
+			err = resp.loadHistory(latest)
+		}
+		if err != nil {
+			return "", err
+		}
+		if writing.Overrules(latest, refuted) && resp.admit(latest) == review.Admitted && !latest.Reverses(twin) {
+			return latest.ID, nil
+		}
+	}
+	return "", err
 }

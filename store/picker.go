@@ -195,9 +195,10 @@ func (p *picker) sides(c *review.Claim) ([]side, error) {
 }
 
 // warn tells a session that asks about a refuted claim what was once believed.
+// An author's withdrawal is no reviewer's word, and passes no breaker, so it is only for those who had the claim.
 func (p *picker) warn(c *review.Claim) error {
 	a, err := p.wordChange(c, review.NoticeRetraction)
-	if err != nil || !p.text.add(a.text) {
+	if err != nil || a.OverruledBy != "" || a.ByAuthor && !p.history[c.ID].Live || !p.text.add(a.text) {
 		return err
 	}
 	p.deliver(a)

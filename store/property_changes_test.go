@@ -41,10 +41,10 @@ func (h *history) importFile(t *rapid.T) {
 			h.add(id, &modelClaim{marker: lines[i].marker, family: h.Claim(id).Family})
 			h.record(step{session: known, met: id, own: true})
 		}
-		// An outsider's copy of the file is not the one that members read.
-		if dir := h.Directory(); dir.Keys[s.Repo].Has(dir.Person(s.ID)) {
-			h.record(step{filed: id, repo: s.Repo})
-		}
+	}
+	// An outsider's copy of the file is not the one that members read.
+	if dir := h.Directory(); dir.Keys[s.Repo].Has(dir.Person(s.ID)) {
+		h.record(step{file: got.ID, lines: got.Claims, repo: s.Repo})
 	}
 	h.saw(known, got.Answer)
 }
@@ -142,7 +142,7 @@ func (h *history) checkNoRefutedStatement(s *storetest.Session, got store.Recall
 func (h *history) checkBlame() {
 	for _, p := range []*storetest.Person{h.Ann, h.Bob, h.Cat} {
 		for id, keys := range misledOn(p) {
-			believers, _ := h.replay(h.family(id), func(_ int, s step) bool { return !s.warned && !s.guessed })
+			believers, _ := h.replay(h.family(id), false, func(_ int, s step) bool { return !s.warned && !s.guessed })
 			for _, key := range keys {
 				h.same(key+", listed as misled by "+h.claims[id].marker+", at hop", believers[modelKey(key, p.ID)], 1)
 			}

@@ -38,8 +38,7 @@ func (h *history) answer(t *rapid.T, o openOffer) {
 	for _, id := range o.related {
 		relation := pick(t, "verdict", review.RelationSame, review.RelationSame, review.RelationContradicts, review.RelationDifferent)
 		verdicts = append(verdicts, review.Verdict{Claim: id, Relation: relation})
-		sessions, _ := h.replay(h.family(id), func(i int, _ step) bool { return i < o.before })
-		exposed[id] = sessions[o.session.Key] > 0
+		exposed[id] = h.exposedWithin(o.before, o.session.Key, id)
 	}
 	known, approved, folded := h.sessions[o.session.Key], h.approved(), h.Claim(o.id).Folded()
 	got, err := o.session.TryCompare(o.id, verdicts...)

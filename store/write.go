@@ -29,6 +29,8 @@ type Receipt struct {
 	Conflicts   []review.Dispute `json:"conflicts,omitempty"`
 	Superseded  []review.ClaimID `json:"superseded,omitempty"`
 	Related     []review.ClaimID `json:"related,omitempty"`
+	// returned is set for an expired line that is back in its file.
+	returned bool
 }
 
 // Written is the answer to a write or to feedback.
@@ -207,6 +209,9 @@ func (t *tx) latestNeighbours(author *review.Person, c *review.Claim, found prop
 func (t *tx) add(c *review.Claim, plan writing.Plan, premises []review.ClaimID) (Receipt, error) {
 	for _, old := range plan.Replaces {
 		writing.Inherit(c, old)
+		if err := t.inheritEarlierReports(c, old.Claim); err != nil {
+			return Receipt{}, err
+		}
 	}
 	if err := t.place(c, plan); err != nil {
 		return Receipt{}, err

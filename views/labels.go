@@ -92,6 +92,8 @@ func reportLabel(c *review.Claim) string {
 		return "Reported outdated"
 	case slices.ContainsFunc(c.Asks, func(a review.Ask) bool { return a.Kind == review.AskReconsider && a.Other != "" }):
 		return "Revoked with its twin"
+	case c.Returned():
+		return "Back in its file"
 	case c.Asked(review.AskReconsider), c.Asked(review.AskRevive):
 		return "Observed again"
 	case c.Asked(review.AskRetire):
@@ -129,6 +131,8 @@ func (f Frame) concerns(c *review.Claim) []concern {
 	for _, ask := range c.Asks {
 		if ask.Kind == review.AskReconsider && ask.Other != "" {
 			list = append(list, concern{Warn, "flag", "It had been approved, and was revoked because it says the same as", ask.Other})
+		} else if (ask.Kind == review.AskWrong || ask.Kind == review.AskOutdated) && ask.Other != "" {
+			list = append(list, concern{Warn, "flag", "It repeats the claim that it replaced, which was reported " + string(ask.Kind) + ":", ask.Other})
 		} else if words := askWords(ask.Kind); words != "" && (ask.Kind != review.AskLike || c.State.Live()) {
 			list = append(list, concern{Warn, "flag", words, ask.Other})
 		}
@@ -169,6 +173,8 @@ func askWords(kind review.AskKind) string {
 		return "A session wrote this again after it expired. Reinstate it, or leave it expired."
 	case review.AskRetire:
 		return "This line is no longer in its instruction file. Dismiss it, or keep it."
+	case review.AskReturn:
+		return "This line is back in its instruction file. Reinstate it, or leave it expired."
 	case review.AskMerge:
 		return "It looks like a duplicate of"
 	case review.AskRefuted:
@@ -194,6 +200,14 @@ func (f Frame) EventWords(e review.Event) string {
 		return "set its scope to " + scope
 	case review.EventKind(review.ActionAssign):
 		return "set its owner and expiry"
+	case review.EventKind(review.ActionDismiss):
+		if e.Before != nil && e.Before.Asked(review.AskRetire) {
+			return "retired it, as its line had left the file"
+		}
+	case review.EventRestated:
+		if e.After != nil && e.After.Returned() {
+			return "found it back in its file"
+		}
 	case review.EventResolved:
 		if e.Upholds() {
 			return "resolved a conflict in its favour, which approved it for " + scope

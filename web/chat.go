@@ -25,7 +25,7 @@ func (s *Server) addWebhook(r *request) error {
 	var secret string
 	team, err := r.team()
 	if err == nil {
-		secret, err = s.store.Outbox.AddWebhook(r.ctx, r.actor(), team, review.WebhookFormat(r.field("format")), address)
+		secret, err = s.store.Outbox.AddWebhook(r.ctx, r.actor(), team, review.WebhookFormat(r.field("format")), address, r.field("name"))
 	}
 	if err != nil || secret == "" {
 		return s.finish(r, "webhook", err, chatPath, s.chatPage)

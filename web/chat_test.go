@@ -18,7 +18,7 @@ func aWebhook(w *world) string {
 			w.t.Fatal(err)
 		}
 	}
-	must(w.store.Outbox.AddWebhook(ctx, operator, w.billing, review.FormatSlack, "https://chat.example.com/hook"))
+	must(w.store.Outbox.AddWebhook(ctx, operator, w.billing, review.FormatSlack, "https://chat.example.com/hook", ""))
 	return text(must(w.store.Outbox.Webhooks(ctx, operator))[0].ID)
 }
 
@@ -26,7 +26,7 @@ func TestAWebhooksURLIsNeverShownAgain(t *testing.T) {
 	w := newWorld(t, auth.Config{})
 	owner := w.signIn("owner")
 	add := func(address string) rig.Response {
-		return owner.Post("/settings/chat", rig.Form("team", "billing", "format", "json", "url", address))
+		return owner.Post("/settings/chat", rig.Form("team", "billing", "format", "json", "url", address, "name", "#billing-alerts"))
 	}
 	refused := add("http://127.0.0.1/quokka").Want(http.StatusUnprocessableEntity)
 	wantText(t, refused, "public https")
@@ -34,7 +34,7 @@ func TestAWebhooksURLIsNeverShownAgain(t *testing.T) {
 	secret := added.Find("#secret pre").Text()
 	twice := add("https://quokka.chat.example.com/quokka").Want(http.StatusUnprocessableEntity)
 	list := owner.Get("/settings/chat")
-	wantText(t, list, "Signed JSON at example.com", "Nothing sent yet")
+	wantText(t, list, "#billing-alerts", "Signed JSON at example.com", "Nothing sent yet")
 	for _, page := range []rig.Response{refused, twice, list, owner.Get("/settings/audit")} {
 		wantNoText(t, page, "quokka", secret)
 	}

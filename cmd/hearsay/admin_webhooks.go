@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,7 @@ func webhookID(text string) review.WebhookID {
 }
 
 func (a *admin) addWebhookCommand() *cobra.Command {
-	var format string
+	var format, name string
 	var cmd *cobra.Command
 	cmd = a.command("add SLUG URL", "Give a team a chat channel; a URL of - is read from standard input", cobra.ExactArgs(2), func(r adminRun, args []string) error {
 		slug, address := args[0], args[1]
@@ -53,13 +54,14 @@ func (a *admin) addWebhookCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		secret, err := r.Outbox.AddWebhook(r.ctx, review.Operator(), team.ID, review.WebhookFormat(format), address)
+		secret, err := r.Outbox.AddWebhook(r.ctx, review.Operator(), team.ID, review.WebhookFormat(format), address, name)
 		if err != nil {
 			return err
 		}
 		return r.say("%s", cmp.Or(secret, "Added a chat channel to "+team.Slug+"."))
 	})
 	cmd.Flags().StringVar(&format, "format", string(review.FormatSlack), "slack (also for Mattermost), teams, or json, which prints its signing secret")
+	cmd.Flags().StringVar(&name, "name", "", "what Settings and the list call it, such as #payments-alerts")
 	return cmd
 }
 
@@ -75,7 +77,7 @@ func listWebhooks(r adminRun, _ []string) error {
 		} else if w.Last.Fault != "" {
 			status = fmt.Sprintf("%s: %s", status, w.Last.Fault)
 		}
-		err = review.FirstError(err, r.say("%d\t%s\t%s\t%s\t%s", w.ID, r.dir.Team(w.Team).Slug, w.Format, w.Site, status))
+		err = review.FirstError(err, r.say("%d\t%s\t%s\t%s\t%s", w.ID, strings.TrimSpace(r.dir.Team(w.Team).Slug+" "+w.Name), w.Format, w.Site, status))
 	}
 	return err
 }

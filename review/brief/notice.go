@@ -19,6 +19,8 @@ type Change struct {
 	Rivals, SuccessorRivals []review.ClaimID
 	// ByAuthor is set when no reviewer refuted the claim, but its own author.
 	ByAuthor bool
+	// OverruledBy says the same as a refuted claim, and a reviewer has since approved it for this session.
+	OverruledBy review.ClaimID
 	// Claim is nil when the session may know only the id.
 	Claim  *review.Claim
 	Reason string
@@ -35,6 +37,9 @@ func (p Page) Change(c Change) string {
 	old := "previously believed: "
 	switch c.Kind {
 	case review.NoticeRetraction:
+		if c.OverruledBy != "" {
+			return fmt.Sprintf("\nSUPERSEDED [%s]: it was taken back, but a reviewer has since approved the same statement as [%s].\n", c.ID, c.OverruledBy)
+		}
 		finding := "a reviewer found it wrong"
 		if c.ByAuthor {
 			finding = "its author withdrew it as wrong"

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"hearsay/review"
@@ -133,26 +134,56 @@ func (s Secrets) FromClaim(c review.Claim) review.Claim {
 // LinePrefix starts the key of an imported line whose words were erased.
 const LinePrefix = "erased:"
 
-// LineKey replaces the LineHash of an erased line, so that importing the
+// maxLabels bounds the headings and lead-ins that are looked behind.
+const maxLabels = 4
+
+// KeysOfErased replace the LineHash of an erased line, so that importing the
 // file again does not bring the line back. A whole hash would confirm a guess at
-// a short secret. This has only the line's length and eight bits, which one in
+// a short secret. A key has only the line's length and eight bits, which one in
 // 256 of all wrong guesses fits as well. If the line was worded otherwise than
 // its claim, only the hash is left to go by, and sixteen bits of it are kept.
-func LineKey(hash string, c *review.Claim) string {
-	keys := erasedLineKeys(hash, c.Text)
-	if hash == review.LineHash(c.Text, c.Paths) {
-		return keys[0]
+//
+// A claim repeats the headings above its line, which may change, so what follows
+// them gets a key too, if it holds what was erased. left is the text after erasing.
+func KeysOfErased(hash string, c *review.Claim, left string) []string {
+	if hash != review.LineHash(c.Text, c.Paths) {
+		return []string{hashKey(hash)}
 	}
-	return keys[1]
+	// A word or two after a colon, such as "Debug: true", would fit innocent lines too.
+	const leastWords = 3
+	keys := []string{textKey(c.Text)}
+	if bodies := afterLabels(c.Text); len(bodies) > 0 && !strings.HasSuffix(left, bodies[0]) && (left != Mark || len(strings.Fields(bodies[0])) >= leastWords) {
+		keys = append(keys, textKey(bodies[0]))
+	}
+	return keys
 }
 
 // LineKeys lists the keys under which a line may be stored: its hash, and then
-// those that it would have if it had been erased.
+// those that it would have if it had been erased, here or under other headings.
 func LineKeys(text string, paths []string) []string {
-	hash := review.LineHash(text, paths)
-	return append([]string{hash}, erasedLineKeys(hash, text)...)
+	keys := []string{review.LineHash(text, paths)}
+	for _, form := range append([]string{text}, afterLabels(text)...) {
+		keys = append(keys, textKey(form), hashKey(review.LineHash(form, paths)))
+	}
+	return keys
 }
 
-func erasedLineKeys(hash, text string) []string {
-	return []string{fmt.Sprintf("%s%.2s:%d", LinePrefix, review.LineHash(text, nil), len(match.Compact(text))), fmt.Sprintf("%s%.4s", LinePrefix, hash)}
+// afterLabels lists what follows each of a text's first few colons, longest first.
+func afterLabels(text string) (bodies []string) {
+	for len(bodies) < maxLabels {
+		_, rest, found := strings.Cut(text, ":")
+		if !found {
+			break
+		}
+		if text = strings.TrimLeftFunc(rest, unicode.IsSpace); text != rest && text != "" {
+			bodies = append(bodies, text)
+		}
+	}
+	return bodies
 }
+
+func textKey(text string) string {
+	return fmt.Sprintf("%s%.2s:%d", LinePrefix, review.LineHash(text, nil), len(match.Compact(text)))
+}
+
+func hashKey(hash string) string { return fmt.Sprintf("%s%.4s", LinePrefix, hash) }

@@ -13,6 +13,7 @@ type ChatKind string
 const (
 	ChatHold       ChatKind = "hold"
 	ChatConflict   ChatKind = "conflict"
+	ChatFlood      ChatKind = "flood"
 	ChatRevocation ChatKind = "revocation"
 	ChatDeadEnd    ChatKind = "dead_end"
 	ChatDigest     ChatKind = "digest"
@@ -52,7 +53,7 @@ type ChatContent struct {
 // ChatEvent is one thing that a channel is told. A claim is nil unless every member of the team may read it.
 type ChatEvent struct {
 	Kind ChatKind
-	// Subject is the id of the claim, the conflict or the dead end, or a digest's week.
+	// Subject is the id of the claim, the conflict or the dead end, a flood's queue item, or a digest's week.
 	Subject                  string
 	Repo                     review.RepoID
 	Claim, Rival, Correction *review.Claim

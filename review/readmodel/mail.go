@@ -89,6 +89,8 @@ type Hold struct {
 // Digest is one team's week, as one person may see it.
 type Digest struct {
 	Team *review.Team
+	// NeedsOwner counts as the queue does, where one item can hold many conflicts.
+	NeedsOwner int
 
 	Waiting, Conflicts, Unreviewed, Misled, Helped, Expiring, LeftOut Shortlist
 	// DeadEnds are the costliest that have no lesson.

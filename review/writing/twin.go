@@ -1,6 +1,10 @@
 package writing
 
-import "hearsay/review"
+import (
+	"slices"
+
+	"hearsay/review"
+)
 
 // A twin is a live claim that says what a refuted claim said. Within one
 // audience a restatement makes no new claim, so twins meet only when audiences
@@ -54,4 +58,17 @@ func FollowRefutation(d *review.Directory, twin, refuted *review.Claim) review.S
 
 func refutedIn(d *review.Directory, refuted *review.Claim, repo review.RepoID) bool {
 	return repo != 0 && (repo == refuted.Repo || refuted.PlacedIn(refuted.Scope, d.Repo(repo)))
+}
+
+// MayOverrule reports whether a change may have been a reviewer's word for a statement where it had been refuted.
+func MayOverrule(before, c *review.Claim) bool {
+	if c.State != review.Approved || c.Asked(review.AskRefuted) {
+		return false
+	}
+	return before.Asked(review.AskRefuted) || c.Roams() && (before.State != review.Approved || review.Widened(&before.Standing, &c.Standing))
+}
+
+// Overrules reports whether a claim that a reviewer approved after a refutation still has the last word.
+func Overrules(twin, refuted *review.Claim) bool {
+	return twin.State == review.Approved && !slices.Contains(twin.Asks, review.Ask{Kind: review.AskRefuted, Other: refuted.ID})
 }

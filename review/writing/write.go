@@ -176,8 +176,8 @@ func (w Writer) mayReplace(c, old *review.Claim) bool {
 	return old.Kind == review.Status && !c.Outsider && w.Given[old.ID]
 }
 
-// Inherit gives a successor its predecessor's breaker count and flags, so that
-// rewriting a claim escapes neither. Confirmations do not carry over.
+// Inherit gives a successor its predecessor's breaker count, flags and open reports, so that
+// rewriting a claim escapes none. Confirmations do not carry over.
 func Inherit(c *review.Claim, old Neighbour) {
 	if c.BreakerKey == "" {
 		c.BreakerKey, c.Releases = old.BreakerKey, old.Releases
@@ -194,6 +194,7 @@ func Inherit(c *review.Claim, old Neighbour) {
 	if old.Asked(review.AskFlood) {
 		c.JoinFlood()
 	}
+	InheritReports(c, old)
 }
 
 // TakeOver is Inherit for a claim that is already stored.

@@ -158,7 +158,7 @@ func erase(t *changes.Tx, by review.Actor, c *review.Claim) error {
 			WHERE claim_id = ? AND session_id IN (SELECT session_id FROM deliveries WHERE claim_id = ? AND is_first))`, db.Args{c.ID, c.ID}),
 	)
 	if err == nil {
-		err = eraseLines(t, c)
+		err = eraseLines(t, c, erasure.Mark)
 	}
 	if err != nil {
 		return err

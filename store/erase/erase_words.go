@@ -36,6 +36,7 @@ var textColumns = []textColumn{
 	{"sessions", "harness", "id", textWithout},
 	{"sessions", "environment", "id", textWithout},
 	{"imports", "path", "id", textWithout},
+	{"file_spans", "export_path", "claim_id", textWithout},
 	{"mails", "fault", "seq", textWithout},
 }
 
@@ -97,7 +98,7 @@ func eraseFromClaim(t *changes.Tx, by review.Actor, c, next *review.Claim) error
 		notes = ?, grounds = ?, origin = ? WHERE id = ?`, next.Text, next.Why, next.Subject, next.Property, next.Value,
 		question.Subject, question.Property, db.JSON(next.Notes), db.JSON(next.Grounds), db.JSON(next.Origin), c.ID)
 	if err == nil && (next.Text != c.Text || !next.Equal(c.Bounds)) {
-		err = eraseLines(t, c)
+		err = eraseLines(t, c, next.Text)
 	}
 	if err != nil {
 		return err
@@ -157,8 +158,8 @@ func (s *Service) findText(ctx context.Context, matches func(string) bool, query
 	return found, err
 }
 
-// eraseLines replaces the hashes of the imported lines that state a claim.
-func eraseLines(t *changes.Tx, c *review.Claim) error {
+// eraseLines replaces the hashes of the imported lines that state a claim, of whose text only left remains.
+func eraseLines(t *changes.Tx, c *review.Claim, left string) error {
 	type line struct {
 		file review.ImportID
 		hash string
@@ -167,11 +168,13 @@ func eraseLines(t *changes.Tx, c *review.Claim) error {
 	lines, err := db.List(t, func(l *line) db.Args { return db.Args{&l.file, &l.hash, &l.gone} }, `SELECT import_id, hash, gone FROM import_lines WHERE claim_id = ?`, c.ID)
 	for _, l := range lines {
 		if err == nil && !strings.HasPrefix(l.hash, erasure.LinePrefix) {
-			err = t.ExecAll(
-				db.Stmt(`DELETE FROM import_lines WHERE import_id = ? AND hash = ?`, db.Args{l.file, l.hash}),
-				db.Stmt(`INSERT INTO import_lines (import_id, hash, claim_id, gone) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-					db.Args{l.file, erasure.LineKey(l.hash, c), c.ID, l.gone}),
-			)
+			var rows []db.Args
+			for _, key := range erasure.KeysOfErased(l.hash, c, left) {
+				rows = append(rows, db.Args{l.file, key, c.ID, l.gone})
+			}
+			if err = t.Exec(`DELETE FROM import_lines WHERE import_id = ? AND hash = ?`, l.file, l.hash); err == nil {
+				err = t.Insert("import_lines (import_id, hash, claim_id, gone)", rows, "ON CONFLICT DO NOTHING")
+			}
 		}
 	}
 	return err

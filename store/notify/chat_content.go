@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"hearsay/review"
@@ -33,7 +34,7 @@ func (s *Service) ChatContent(ctx context.Context, m readmodel.ChatMessage) (*re
 			}
 			if news, err := (channel{t, c.To.Team}).fill(&e); err != nil {
 				return nil, err
-			} else if news {
+			} else if news && !slices.ContainsFunc(c.Events, func(told readmodel.ChatEvent) bool { return told.Kind == e.Kind && told.Subject == e.Subject }) {
 				c.Events = append(c.Events, e)
 			}
 		}
@@ -111,6 +112,13 @@ func (ch channel) conflict(e *readmodel.ChatEvent) (news bool, err error) {
 		return false, err
 	}
 	ours, theirs := sides[x.A], sides[x.B]
+	// A flood is one item here as it is in the queue.
+	for _, side := range []*review.Claim{theirs, ours} {
+		if side.Asked(review.AskFlood) && side.Team == ch.team && !side.Private() {
+			e.Kind, e.Subject, e.Repo = readmodel.ChatFlood, side.FloodKey(), side.Repo
+			return true, nil
+		}
+	}
 	if ours.Team != ch.team {
 		ours, theirs = theirs, ours
 	}

@@ -56,6 +56,11 @@ func loadDigest(t *claims.Tx, p *review.Person, team *review.Team) (*readmodel.D
 	if d.DeadEnds, err = unansweredDeadEnds(t, p, team.ID); err != nil {
 		return nil, err
 	}
+	_, err = t.One(`SELECT count(DISTINCT item) FROM queue WHERE team_id = ? AND reason < ? AND claim_id NOT IN (?)`,
+		db.Args{team.ID, review.ReasonUnreviewed, expired}, &d.NeedsOwner)
+	if err != nil {
+		return nil, err
+	}
 	since := t.Now.Add(-readmodel.Week)
 	for _, section := range []struct {
 		into  *readmodel.Shortlist

@@ -12,17 +12,20 @@ import (
 )
 
 const (
-	webhookColumns  = `id, team_id, format, site, trusted, added_at`
+	webhookColumns  = `id, team_id, format, name, site, trusted, added_at`
 	webhooksPerTeam = 10
 )
 
 func webhookFields(w *review.Webhook) db.Args {
-	return db.Args{&w.ID, &w.Team, &w.Format, &w.Site, &w.Trusted, &w.AddedAt}
+	return db.Args{&w.ID, &w.Team, &w.Format, &w.Name, &w.Site, &w.Trusted, &w.AddedAt}
 }
 
 // AddWebhook gives a team a chat channel. For the JSON format it returns the signing secret, which is not shown again.
-func (s *Service) AddWebhook(ctx context.Context, by review.Actor, team review.TeamID, format review.WebhookFormat, address string) (secret string, err error) {
+func (s *Service) AddWebhook(ctx context.Context, by review.Actor, team review.TeamID, format review.WebhookFormat, address, name string) (secret string, err error) {
 	address = strings.TrimSpace(address)
+	if err := review.CleanWebhookName(&name); err != nil {
+		return "", err
+	}
 	return claims.Update(ctx, s.data, func(t *claims.Tx) (secret string, err error) {
 		w, err := review.NewWebhook(by, team, format, address)
 		if err := review.FirstError(t.Dir.NeedOwner(by, team), err); err != nil {
@@ -41,8 +44,8 @@ func (s *Service) AddWebhook(ctx context.Context, by review.Actor, team review.T
 		case format == review.FormatJSON:
 			secret = db.NewSecret()
 		}
-		err = t.Exec(`INSERT INTO webhooks (`+webhookColumns+`, url, secret) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			t.Next(), team, format, w.Site, w.Trusted, t.Now, address, secret)
+		err = t.Exec(`INSERT INTO webhooks (`+webhookColumns+`, url, secret) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			t.Next(), team, format, name, w.Site, w.Trusted, t.Now, address, secret)
 		if err != nil {
 			return "", err
 		}

@@ -157,9 +157,12 @@ func (s *Service) LastCalls(ctx context.Context, people []*review.Person) (map[r
 			var call readmodel.LastCall
 			var seen time.Time
 			var client readmodel.Client
-			err := t.Each(`SELECT seen_at, harness, client_version
-				FROM (SELECT id, seen_at, harness, client_version FROM sessions WHERE person_id = ? ORDER BY id DESC LIMIT 30) AS newest
-				ORDER BY seen_at DESC, id DESC`, db.Args{p.ID}, func() {
+			// Sessions of programs, which have no harness, may outnumber the others by far.
+			const newest = `SELECT id, seen_at, harness, client_version FROM sessions WHERE person_id = ?`
+			err := t.Each(`SELECT seen_at, harness, client_version FROM (
+				SELECT * FROM (`+newest+` ORDER BY id DESC LIMIT 30) AS anyhow
+				UNION SELECT * FROM (`+newest+` AND harness <> '' ORDER BY id DESC LIMIT 30) AS hooked) AS newest
+				ORDER BY seen_at DESC, id DESC`, db.Args{p.ID, p.ID}, func() {
 				call.Any = cmp.Or(call.Any, seen)
 				if client.Harness != "" && !slices.ContainsFunc(call.Clients, func(c readmodel.Client) bool { return c.Harness == client.Harness }) {
 					call.Hook, call.Clients = cmp.Or(call.Hook, seen), append(call.Clients, client)

@@ -122,14 +122,14 @@ func addFeedback(t *claims.Tx, d *readmodel.ClaimDetail) error {
 	var signal review.Signal
 	var n int
 	err := t.Each(`SELECT signal, count(*) FROM feedback WHERE claim_id = ? GROUP BY signal`, db.Args{d.ID}, func() { d.Signals[signal] = n }, &signal, &n)
-	if err != nil || d.Signals[review.SignalWrong]+d.Signals[review.SignalOutdated] == 0 {
+	if err != nil || d.Signals[review.SignalWrong]+d.Signals[review.SignalOutdated]+len(d.OpenReports()) == 0 {
 		return err
 	}
 	d.Reports, err = db.List(t, func(r *readmodel.Report) db.Args {
 		return db.Args{&r.Signal, &r.Person, &r.Session, &r.Note, db.JSON(&r.Evidence), &r.At}
 	},
 		`SELECT f.signal, s.person_id, s.id, f.note, f.evidence, f.at FROM feedback f JOIN sessions s ON s.id = f.session_id
-		WHERE f.claim_id = ? AND f.signal IN ('wrong', 'outdated') ORDER BY f.seq DESC LIMIT 5`, d.ID)
+		WHERE f.claim_id IN (?) AND f.signal IN ('wrong', 'outdated') ORDER BY f.seq DESC LIMIT 5`, d.ReportedAs())
 	return err
 }
 
@@ -137,9 +137,7 @@ func addImpact(t *claims.Tx, p *review.Person, d *readmodel.ClaimDetail, insist 
 	if !slices.Contains(t.Dir.Actions(p, d.Claim, t.Now), review.ActionRevoke) {
 		return nil
 	}
-	var readers int
-	_, err := t.One(`SELECT count(*) FROM (SELECT 1 FROM filings f JOIN visits v ON v.repo_id = f.repo_id AND v.seq > f.seq
-		WHERE f.claim_id = ? LIMIT ?) AS later`, db.Args{d.ID, quickImpact + 1}, &readers)
+	readers, err := lineage.CountReaders(t, d.ID, quickImpact+1)
 	if least := max(d.Reach, readers); err != nil || least > quickImpact && !insist {
 		d.Impact = readmodel.Impact{Sessions: least, Uncounted: true}
 		return err

@@ -148,6 +148,7 @@ func mergeRepo(t *changes.Tx, by review.Actor, from, into *review.Repo) error {
 		db.Stmt(`UPDATE responses SET repo_id = ? WHERE repo_id = ?`, both),
 		db.Stmt(`UPDATE spread SET repo_id = ? WHERE repo_id = ?`, both),
 		db.Stmt(`UPDATE imports SET repo_id = ? WHERE repo_id = ?`, both),
+		db.Stmt(`UPDATE file_spans SET repo_id = ? WHERE repo_id = ?`, both),
 		db.Stmt(`UPDATE repo_aliases SET repo_id = ? WHERE repo_id = ?`, both),
 		db.Stmt(`INSERT INTO visits SELECT session_id, CAST(? AS BIGINT), seq FROM visits WHERE repo_id = ? ON CONFLICT DO NOTHING`, both),
 		db.Stmt(`INSERT INTO filings SELECT claim_id, CAST(? AS BIGINT), seq FROM filings WHERE repo_id = ?

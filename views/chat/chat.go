@@ -87,6 +87,8 @@ func describe(e readmodel.ChatEvent, team string) (title, path string) {
 		return "A claim was " + verb + " after reaching " + sessions, views.ClaimURL(review.ClaimID(e.Subject)) + "/trace"
 	case readmodel.ChatConflict:
 		return "Two claims are in conflict", "/conflicts/" + e.Subject
+	case readmodel.ChatFlood:
+		return "One token has opened a flood of conflicts; its further contradictions wait for an owner", views.Link("/queue", "item", e.Subject)
 	case readmodel.ChatDeadEnd:
 		return "A new dead end: " + sessions + " hit the same error", "/dead-ends/" + e.Subject
 	case readmodel.ChatDigest:
@@ -98,17 +100,16 @@ func describe(e readmodel.ChatEvent, team string) (title, path string) {
 
 func totals(d *readmodel.Digest) string {
 	var parts []string
-	add := func(list readmodel.Shortlist, noun, rest string) {
-		if list.Total > 0 {
-			parts = append(parts, views.Count(list.Total, noun)+rest)
+	add := func(n int, noun, rest string) {
+		if n > 0 {
+			parts = append(parts, views.Count(n, noun)+rest)
 		}
 	}
-	add(d.Waiting, "decision", " waiting")
-	add(d.Conflicts, "open conflict", "")
-	add(d.Unreviewed, "unreviewed item", "")
-	add(d.Expiring, "claim", " expiring")
-	add(d.Misled, "claim", " misled")
-	add(d.Helped, "claim", " helped")
+	add(d.NeedsOwner, "decision", " waiting")
+	add(d.Unreviewed.Total, "unreviewed item", "")
+	add(d.Expiring.Total, "claim", " expiring")
+	add(d.Misled.Total, "claim", " found wrong after reaching sessions")
+	add(d.Helped.Total, "claim", " reported as helpful")
 	if len(d.DeadEnds) > 0 {
 		parts = append(parts, "dead ends without a lesson")
 	}

@@ -54,7 +54,7 @@ func (c composer) digest() Message {
 // headline says what to do, so that the rest need not be read.
 func (c composer) headline(m *Message, queue string) {
 	d := c.Digest
-	decides, due := c.To.Governs(d.Team.ID), d.Waiting.Total+d.Conflicts.Total
+	decides, due := c.To.Governs(d.Team.ID), d.NeedsOwner
 	switch {
 	case decides && due > 0:
 		m.Title = views.Count(due, "decision") + agree(due, " needs you", " need you")

@@ -109,6 +109,8 @@ func (use schemaUse) refine(s *jsonschema.Schema, t reflect.Type) {
 		*s = jsonschema.Schema{Ref: "#/components/schemas/" + components[named].name}
 	case t.Kind() == reflect.Slice:
 		use.refine(s.Items, t.Elem())
+	case t.Kind() == reflect.Map && t.Elem().Kind() == reflect.Slice:
+		use.refine(s.AdditionalProperties, t.Elem())
 	case t.Kind() == reflect.Struct:
 		use.refineFields(s, t)
 	default:

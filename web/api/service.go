@@ -71,7 +71,7 @@ func (s *Service) Register(ctx context.Context, a Agent, session string, r wire.
 	}
 	got, err := s.store.Register(ctx, a.call(wire.Call{Session: session, Repo: r.Repo}), review.Registration{
 		Start: r.Start, Parent: r.Parent, Blind: r.Blind, Ended: r.Ended, PrivateOnly: r.PrivateOnly,
-		Harness: r.Harness, ClientVersion: a.ClientVersion, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits, PatchIDs: r.PatchIDs,
+		Harness: r.Harness, ClientVersion: a.ClientVersion, Environment: r.Environment, Branch: r.Branch, Commits: r.Commits, PatchIDs: r.PatchIDs, Rewrote: r.Rewrote,
 	})
 	return wire.SessionResponse{
 		ID: got.Key, Repo: got.RepoKey, Ancestry: got.Ancestry, Blind: got.Blind, Ended: got.Ended,

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"hearsay/review"
+	"hearsay/review/writing"
 	"hearsay/store/internal/db"
 )
 
@@ -73,6 +74,7 @@ func (t *Tx) applyEffects(before, c *review.Claim) error {
 			return t.CloseConflicts(c.ID, func(rival *review.Claim) bool { return t.Dir.Apart(c, rival) })
 		}},
 		{a.Recheck, func() error { return t.Recheck(c.ID) }},
+		{writing.MayOverrule(before, c), func() error { return t.overrule(c) }},
 		{a.Tell != "", func() error { return t.sendNotices(c, a.Tell) }},
 		{a.Unflagged && c.Independent > 0, func() error { return t.corroborate(c.ID) }},
 	}

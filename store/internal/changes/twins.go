@@ -90,3 +90,14 @@ func (t *Tx) restoreTwins(id review.ClaimID) error {
 		return t.Change(twin, t.Dir.Restore(twin, t.Now), review.Event{Kind: review.EventRevived, Other: id})
 	})
 }
+
+// overrule marks the refuted claims that said what a newly approved one says.
+func (t *Tx) overrule(c *review.Claim) error {
+	twins, err := t.twinsOf(c, partition.Refuted)
+	for _, refuted := range twins {
+		if err == nil && refuted.State.Refuted() && !refuted.Private() {
+			err = t.Amend(refuted.ID, review.Event{Kind: review.EventRelated, Other: c.ID}, func(s *review.Standing) { s.OverruledBy = review.With(s.OverruledBy, c.ID) })
+		}
+	}
+	return err
+}

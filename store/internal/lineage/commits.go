@@ -14,8 +14,8 @@ import (
 // Commits lists the commits c of sessions s that meet a condition, which may end in an order and a limit.
 func Commits(t *claims.Tx, condition string, values ...any) ([]review.SessionCommit, error) {
 	return db.List(t, func(c *review.SessionCommit) db.Args {
-		return db.Args{&c.Session, &c.Seq, &c.SHA, &c.PatchID, &c.Person, &c.Repo, &c.Branch}
-	}, `SELECT c.session_id, c.seq, c.sha, c.patch_id, s.person_id, s.repo_id, s.branch FROM commits c JOIN sessions s ON s.id = c.session_id
+		return db.Args{&c.Session, &c.Seq, &c.SHA, &c.PatchID, &c.At, db.JSON(&c.Rewrote), &c.Person, &c.Repo, &c.Branch}
+	}, `SELECT c.session_id, c.seq, c.sha, c.patch_id, c.at, c.rewrote, s.person_id, s.repo_id, s.branch FROM commits c JOIN sessions s ON s.id = c.session_id
 		WHERE `+condition, values...)
 }
 
@@ -53,7 +53,7 @@ func Doubts(t *claims.Tx, commits []review.SessionCommit) ([]Doubt, error) {
 		if err != nil {
 			return nil, err
 		}
-		// A line counts as in its file for good, but only `hearsay check` knows whether a refuted one still is.
+		// A file need not have been imported since, so only `hearsay check` knows whether a refuted line is still there.
 		contacts = slices.DeleteFunc(contacts, func(x exposure.Contact) bool {
 			return x.Via == review.ViaFile && log.refuted != 0 && x.Seq > log.refuted
 		})

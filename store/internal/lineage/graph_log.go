@@ -82,7 +82,7 @@ func (l *graphLog) Recipients(claims []review.ClaimID, each func(exposure.Contac
 		each(exposure.Contact{Moment: review.Moment{Session: l.g.sessions[at].id, Seq: first.seq}, Claim: l.g.claims[first.claim].id, Via: review.ViaGiven})
 		first.claim = 0
 	}
-	return l.fileReaders(filed, each)
+	return l.fileReaders(haveRead, filed, each)
 }
 
 // give adds to moved the sessions for which the claim is the earliest so far.

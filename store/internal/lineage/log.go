@@ -31,33 +31,22 @@ func Exposure(t *claims.Tx, at review.Moment, c *review.Claim) ([]review.Step, e
 	return exposure.Path(deliveryLog{t}, at, family)
 }
 
-// RecordInFile records that claims stand in a repository's instruction file, which
-// exposes every session that comes there later.
-func RecordInFile(t *claims.Tx, repo review.RepoID, ids []review.ClaimID) error {
-	seq := t.Next()
-	rows := make([]db.Args, len(ids))
-	for i, id := range ids {
-		rows[i] = db.Args{id, repo, seq}
-	}
-	return t.Insert("filings (claim_id, repo_id, seq)", rows, "ON CONFLICT DO NOTHING")
-}
-
 // deliveryLog is review.Log over the tables.
 type deliveryLog struct{ t *claims.Tx }
 
 func contactFields(c *exposure.Contact) db.Args { return db.Args{&c.Session, &c.Seq, &c.Claim, &c.Via} }
 
 func (l deliveryLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
-	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given' FROM deliveries WHERE claim_id IN (?) AND is_first`, ``, claims, sessions)
+	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given' FROM deliveries WHERE claim_id IN (?) AND is_first`, ``, mayHaveRead, claims, sessions)
 }
 
-// contactsBy takes the query for deliveries, and a further condition on confirmations.
-func (l deliveryLog) contactsBy(given, confirmed string, claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
+// contactsBy takes the query for deliveries, a further condition on confirmations, and who read a file.
+func (l deliveryLog) contactsBy(given, confirmed, read string, claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
 	parts := []string{
 		`SELECT session_id, seq, id, 'wrote' FROM claims WHERE id IN (?) AND session_id <> 0`,
 		given,
 		`SELECT session_id, seq, claim_id, 'confirmed' FROM confirmations WHERE claim_id IN (?)` + confirmed,
-		`SELECT session_id, v.seq, claim_id, 'file' FROM filings f JOIN visits v ON v.repo_id = f.repo_id AND v.seq > f.seq WHERE claim_id IN (?)`,
+		`SELECT session_id, v.seq, claim_id, 'file'` + read,
 	}
 	var values db.Args
 	for i := range parts {
@@ -74,12 +63,11 @@ func (l deliveryLog) Recipients(claims []review.ClaimID, each func(exposure.Cont
 	if err != nil {
 		return err
 	}
-	return l.fileReaders(claims, each)
+	return l.fileReaders(mayHaveRead, claims, each)
 }
 
-func (l deliveryLog) fileReaders(claims []review.ClaimID, each func(exposure.Contact)) error {
-	return l.contacts(`SELECT session_id, v.seq, claim_id FROM filings f JOIN visits v ON v.repo_id = f.repo_id AND v.seq > f.seq
-		WHERE claim_id IN (?)`, claims, review.ViaFile, each)
+func (l deliveryLog) fileReaders(read string, claims []review.ClaimID, each func(exposure.Contact)) error {
+	return l.contacts(`SELECT session_id, v.seq, claim_id`+read, claims, review.ViaFile, each)
 }
 
 func (l deliveryLog) contacts(query string, claims []review.ClaimID, via review.Via, each func(exposure.Contact)) error {

@@ -81,14 +81,14 @@ const firstLive = ` FROM (SELECT session_id, claim_id,
 	FROM deliveries f WHERE claim_id IN (?) AND is_first) AS given WHERE seq IS NOT NULL`
 
 func (l traceLog) Contacts(claims []review.ClaimID, sessions []review.SessionID) ([]exposure.Contact, error) {
-	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given'`+firstLive, ` AND NOT refuted`, claims, sessions)
+	return l.contactsBy(`SELECT session_id, seq, claim_id, 'given'`+firstLive, ` AND NOT refuted`, haveRead, claims, sessions)
 }
 
 func (l traceLog) Recipients(claims []review.ClaimID, each func(exposure.Contact)) error {
 	if err := l.contacts(`SELECT session_id, seq, claim_id`+firstLive, claims, review.ViaGiven, each); err != nil {
 		return err
 	}
-	return l.fileReaders(claims, each)
+	return l.fileReaders(haveRead, claims, each)
 }
 
 // Orphans leaves out the sessions that began after the refutation, or every one

@@ -63,13 +63,11 @@ func (p Project) WithPatchIDs(ctx context.Context, shas []string) ([]review.Comm
 
 // amendedPatches maps the patch id of an amended commit to those that it replaced.
 func (p Project) amendedPatches(ctx context.Context) map[string][]string {
-	log, _ := p.Git(ctx, "reflog", "show", "--no-show-signature", "-n", reflogDepth, "--format=%H %gs", "HEAD", "--") // A clone need not have a reflog.
-	entries := strings.Split(log, "\n")
+	entries := p.reflog(ctx)
 	var pairs []string
-	for i, entry := range entries[:len(entries)-1] {
-		if sha, action, _ := strings.Cut(entry, " "); strings.HasPrefix(action, "commit (amend)") {
-			before, _, _ := strings.Cut(entries[i+1], " ")
-			pairs = append(pairs, sha, before)
+	for i := 1; i < len(entries); i++ {
+		if entries[i-1].amends() {
+			pairs = append(pairs, entries[i-1].sha, entries[i].sha)
 		}
 	}
 	ids, _ := p.PatchIDs(ctx, pairs) // A commit that has been pruned is not followed.

@@ -188,7 +188,7 @@ func (c *call) register(ctx context.Context) error {
 			req.Start = review.StartResume
 		}
 	}
-	req.PatchIDs = c.patchIDs(ctx, req.Commits)
+	c.describeCommits(ctx, &req)
 	if _, err := c.link.PutSession(ctx, c.Session, req); err != nil {
 		return err
 	}

@@ -3,13 +3,15 @@ package hook
 import (
 	"context"
 	"time"
+
+	"hearsay/web/wire"
 )
 
-// patchIDs takes at most half of the time that is left. A commit that it does not get to is reported without one.
-func (c *call) patchIDs(ctx context.Context, commits []string) map[string]string {
+// describeCommits takes at most half of the time that is left. A commit that it does not get to is reported by its hash alone.
+func (c *call) describeCommits(ctx context.Context, req *wire.SessionRequest) {
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
 	defer cancel()
-	ids, _ := c.link.Project.PatchIDs(ctx, commits)
-	return ids
+	req.PatchIDs, _ = c.link.Project.PatchIDs(ctx, req.Commits)
+	req.Rewrote = c.link.Project.Rewrote(ctx, req.Commits)
 }

@@ -49,7 +49,7 @@ func newWorld(t *testing.T, format review.WebhookFormat) *world {
 	t.Cleanup(server.Close)
 	var err error
 	w.url = server.URL + "/quokka"
-	w.secret, err = w.Store.Outbox.AddWebhook(t.Context(), review.Operator(), w.Payments, format, w.url)
+	w.secret, err = w.Store.Outbox.AddWebhook(t.Context(), review.Operator(), w.Payments, format, w.url, "")
 	w.Must(err)
 	return w
 }
@@ -115,7 +115,7 @@ func TestAChannelHearsOfEachEventInBatches(t *testing.T) {
 		_, err := w.Store.Outbox.QueueDigest(t.Context(), w.Payments)
 		w.Must(err)
 		if got := w.expect(time.Minute, posts); posts == 1 {
-			want(t, true, got.body, "1 open conflict", "/digest?team=payments")
+			want(t, true, got.body, "2 decisions waiting", "1 claim found wrong after reaching sessions", "/digest?team=payments")
 		}
 	}
 }
@@ -244,5 +244,28 @@ func TestAWebhookRestoredFromAnExportAsksForItsURL(t *testing.T) {
 	w.Store = storetest.Open(t, options)
 	if w.expect(time.Minute, 0); !w.status().NoURL {
 		t.Errorf("got %+v", w.status())
+	}
+}
+
+func TestAFloodIsOneItemAndTheDigestCountsAsTheQueueDoes(t *testing.T) {
+	w := newWorld(t, review.FormatSlack)
+	var runaway []*storetest.Session
+	for i := range 20 {
+		runaway = append(runaway, w.Bob.Begin(fmt.Sprint("s", i), storetest.Billing))
+	}
+	for i, s := range runaway {
+		s.Write(storetest.Observed("the gateway", "port", fmt.Sprint(8000+i)))
+	}
+	body := w.expect(0, 1).body
+	want(t, false, body, "Two claims are in conflict", " more")
+	if strings.Count(body, "item=flood") != 1 {
+		t.Errorf("want one link to the flood in:\n%s", body)
+	}
+	digest, err := w.Store.Outbox.Digest(t.Context(), w.Owner.ID, w.Payments)
+	w.Must(err)
+	queue, err := w.Store.Reports.Queue(t.Context(), w.Owner.ID, readmodel.QueueQuery{})
+	w.Must(err)
+	if digest.NeedsOwner != len(queue.Rows) || digest.NeedsOwner >= digest.Conflicts.Total {
+		t.Errorf("the digest counts %d decisions and %d conflicts, and the queue has %d items", digest.NeedsOwner, digest.Conflicts.Total, len(queue.Rows))
 	}
 }
