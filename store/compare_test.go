@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hearsay/review"
+	"hearsay/review/readmodel"
 	"hearsay/store"
 	"hearsay/store/storetest"
 )
@@ -341,4 +342,56 @@ func TestASweepTakesBackAFoldAndItsUndoRestoresIt(t *testing.T) {
 	equal(t, "swept", []any{w.Claim(first).State, w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{review.Candidate, 0, []string(nil)})
 	undoAll(w.Owner, done.ID)
 	equal(t, "restored", []any{w.Claim(folded).Folded(), w.Claim(first).Independent, w.Claim(first).BorrowedCues}, []any{true, 1, []string{otherWords.Cues[0], otherWords.Evidence[0].Output}})
+}
+
+func valued(text, subject, property, value string) review.Draft {
+	d := says(text)
+	d.Subject, d.Property, d.Value = subject, property, value
+	return d
+}
+
+func TestRewordingTheValueIsNoWayRoundARevocation(t *testing.T) {
+	w := newWorld(t)
+	first := valued("Delete the lockfile and reinstall when yarn reports checksum mismatch", "yarn checksum mismatch", "fix", "delete the lockfile")
+	w.Owner.Do(review.ActionRevoke, w.Ann.Begin("a", billing).Write(first).ID)
+	again := valued("When yarn reports a checksum mismatch, delete the lockfile and reinstall", first.Subject, first.Property, "rm yarn.lock")
+	standing(t, w.Claim(w.Bob.Begin("b", billing).Write(again).ID), review.Candidate, review.ScopeNone)
+	other := valued("Clear yarn's cache after a checksum mismatch", first.Subject, first.Property, "clear the cache")
+	standing(t, w.Claim(w.Cat.Begin("c", billing).Write(other).ID), review.Candidate, review.ScopeRepo)
+}
+
+func TestSameFoldsNeitherAnotherNameNorAnotherNumber(t *testing.T) {
+	w := newWorld(t)
+	for _, pair := range [][2]review.Draft{
+		{valued("Releases are cut from main", "release", "branch", "main"), valued("Releases are cut from main-next", "release", "branch", "main-next")},
+		{valued("Reach the staging database through the bastion tunnel", "staging db", "port", "5433"),
+			valued("The staging database is behind a tunnel on the bastion", "staging postgres", "listen port", "6432")},
+	} {
+		first := w.Ann.Begin("a", billing).Write(pair[0]).ID
+		second, _ := answered(w.Bob.Begin("b", billing), pair[1], review.RelationSame)
+		equal(t, pair[1].Value, []any{w.Claim(second).State, w.Claim(first).Independent}, []any{review.Candidate, 0})
+	}
+}
+
+func TestAWaitingParaphraseCastsNoDoubtOnTheCorrection(t *testing.T) {
+	w := newWorld(t)
+	first := w.Ann.Begin("a", billing).Write(firstWords).ID
+	w.Owner.Decide(first, review.DecisionInput{Action: review.ActionRevoke, Reason: "It is built in", Correction: changedWords.Text})
+	correction := w.Claim(first).Successor
+	b := w.Bob.Begin("b", billing)
+	b.Compare(b.WriteToCompare(thirdWords).ID, verdict(correction, review.RelationContradicts))
+	equal(t, "conflicts for reviewers", len(w.Claim(correction).Disputes), 1)
+	equal(t, "flags for agents", len(w.Claim(correction).FlagsFor(nil)), 0)
+}
+
+func TestARejectedClaimsPageOffersItsLiveParaphrases(t *testing.T) {
+	w := newWorld(t)
+	first, second := w.Ann.Begin("a", billing).Write(firstWords).ID, w.Bob.Begin("b", billing).Write(otherWords).ID
+	w.Owner.Do(review.ActionReject, first)
+	page, err := w.Store.Reports.ClaimDetail(t.Context(), w.Owner.ID, first, readmodel.ClaimDetailQuery{})
+	if err != nil || len(page.Related) != 1 || page.Related[0].Merge == nil || page.Related[0].Merge.ID != second {
+		t.Fatalf("related: %+v, %v", page.Related, err)
+	}
+	w.Owner.Decide(second, review.DecisionInput{Action: review.ActionMerge, Other: first})
+	equal(t, "the paraphrase is given", w.Cat.Begin("c", billing).Gets(second, browserTests), false)
 }

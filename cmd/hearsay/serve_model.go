@@ -66,5 +66,9 @@ func (s *server) loadModel(ctx context.Context, db *store.Store, log *slog.Logge
 			return nil, err
 		}
 	}
-	return model.Load(ctx, dir)
+	m, err := model.Load(ctx, dir)
+	if err != nil && dir != s.model {
+		err = fmt.Errorf("%w; if the download was damaged, delete that folder", err)
+	}
+	return m, err
 }

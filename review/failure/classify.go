@@ -65,7 +65,8 @@ var (
 	}
 	noisePrefixes = []string{
 		"at ", `file "`, "raise ", "throw ", "return ", "except ", "catch ", "if ", "def ", "func ", "from ", "import ", "assert ", "with ", "//", "... ",
-		"goroutine ", "ok ", "pass", "--- pass", "--- skip", "=== ", "> run with", "> get more help", "* try", "usage:", "during handling",
+		"goroutine ", "ok ", "pass", "--- pass", "--- skip", "=== run", "=== pause", "=== cont", "=== name",
+		"> run with", "> get more help", "* try", "usage:", "during handling",
 		"the above exception", "for more information", "see ", "node.js v", "note: run with", "> there were failing", "npm notice", "npm warn", "-->",
 		"hint: make sure your test", "[notice]", "downloading ", "compiling ", "collecting ",
 	}
@@ -97,7 +98,7 @@ func classify(texts []string) []line {
 		switch {
 		case l.kind == message || l.kind == heading && !strings.HasPrefix(text, "___") || l.kind == noise && strings.HasSuffix(text, "wrong:"):
 			lead, leadIndent, room = i, indent, 2
-		case l.kind == other && room > 0 && (indent > leadIndent || strings.HasPrefix(text, "> ") || i == lead+1 && (indent > 0 || strings.HasSuffix(texts[lead], ":"))):
+		case l.kind == other && room > 0 && (indent > leadIndent || strings.HasPrefix(text, "> ") || i == lead+1 && indent > 0 || room == 2 && strings.HasSuffix(texts[lead], ":")):
 			l.kind, room = detail, room-1
 		case l.kind != blank || lead < 0 || !strings.HasSuffix(texts[lead], ":"):
 			room = 0
@@ -154,9 +155,9 @@ func kindOf(text string) line {
 		if !strings.ContainsFunc(text, unicode.IsLetter) || len(text) < 300 && quotedCode().MatchString(text) || specificWords(text) == 0 {
 			l.kind = noise
 		}
-	case specificWords(text) == 0, quotedCode().MatchString(text) && !l.plain:
+	case specificWords(text) == 0, has("failed to push some refs"), quotedCode().MatchString(text) && !l.plain:
 		l.kind = noise
-	case headings().MatchString(text):
+	case headings().MatchString(text), specificWords(unwrapped(text)) == 0:
 		l.kind = heading
 	case warning && !located:
 		l.kind = heading

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"hearsay/review/search"
 	"hearsay/review/shell"
 )
 
@@ -20,6 +21,8 @@ func TestOnlyTheLinesThatStateTheErrorAreKept(t *testing.T) {
 		{"cargo b", "   Compiling a v1\nerror[E0658]: use of unstable feature\n --> src/a.rs:1:5\n  |\n1 | let secret_error = 1;\n", "error[E0658]: use of unstable feature"},
 		{"pip i", "10%\r50%\r\x1b[31mERROR: No matching distribution for acme\x1b[0m\r\n\x00\x01\xff\xfe\x02\n", "ERROR: No matching distribution for acme"},
 		{"tool", "ett\ntvå\nanslutningen nekades\nav servern", "anslutningen nekades\nav servern"},
+		{"rails m", "rails aborted!\nStandardError: An error has occurred, all later migrations canceled:\n\n=== Dangerous operation detected ===\n",
+			"rails aborted!\nStandardError: An error has occurred, all later migrations canceled:\n=== Dangerous operation detected ==="},
 		{"make", "Exit status 1\n1 failed, 3 passed in 2.1s", ""},
 		{"diff a b", "< error: a line of the file\n> another", ""},
 		{"cat a b", "error: a line of the file\ncat: b: No such file or directory", "cat: b: No such file or directory"},
@@ -76,4 +79,19 @@ func FuzzLines(f *testing.F) {
 		}
 		Parse(output)
 	})
+}
+
+func TestAToolsWrapperAloneIsNoMatch(t *testing.T) {
+	for _, c := range []struct{ command, wrapper, cause, other string }{
+		{"cargo test", "called `Result::unwrap()` on an `Err` value: ", "Os { code: 24, message: Too many open files }", "ParseIntError { kind: Empty }"},
+		{"git push", "error: failed to push some refs to 'example.com:acme/shop.git'\n", "remote: error: branch name lacks a ticket", "! [rejected] main (fetch first)"},
+		{"rails db:migrate", "StandardError: An error has occurred, this and all later migrations canceled:\n", "Error: index blocks writes", "Error: duplicate column note"},
+	} {
+		lessons := []Lesson{{ID: "a", Phrases: Stated(c.wrapper + c.cause), Commands: []string{c.command}}}
+		for cause, want := range map[string]int{c.cause: 1, c.other: 0} {
+			if got := NewQuery(c.command, Lines(c.wrapper+cause), search.New(), nil).Best(lessons); len(got) != want {
+				t.Errorf("%s%s brings %d lessons", c.wrapper, cause, len(got))
+			}
+		}
+	}
 }

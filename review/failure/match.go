@@ -101,7 +101,7 @@ type word struct {
 
 // wordsOf keeps identifiers whole, so that one long name is one piece of evidence.
 func wordsOf(text string) (all []word) {
-	for field := range strings.FieldsSeq(words.Plain(text)) {
+	for field := range strings.FieldsSeq(words.Plain(unwrapped(text))) {
 		// The folders and the position in a path say where, not what.
 		folders, name := "", field
 		if at := strings.LastIndexByte(field, '/'); at > 0 && strings.Contains(field[at:], ".") {

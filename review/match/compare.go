@@ -29,7 +29,7 @@ func (r Relation) String() string {
 func Compare(a, b *Form) Relation {
 	sameSlot := agree(a.subject, b.subject) && agree(a.property, b.property)
 	switch {
-	case TwoSpellings(a, b):
+	case mayBeOneValue(a, b):
 		return Suspected
 	case sameSlot && differ(a.value, b.value):
 		return Definite

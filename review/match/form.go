@@ -34,10 +34,7 @@ type Form struct {
 
 // Parse prepares a statement for Compare.
 func Parse(st Statement) *Form {
-	f := &Form{subject: Key(st.Subject), property: Key(st.Property), value: valueKey(st.Value), text: words.Hash(Compact(st.Text))}
-	if len(f.value) > 1 && f.value[0] == 'v' && isDigit(f.value[1]) {
-		f.value = f.value[1:]
-	}
+	f := &Form{subject: Key(st.Subject), property: Key(st.Property), value: plainValue(valueKey(st.Value)), text: words.Hash(Compact(st.Text))}
 	f.written, f.status = st.Value, st.Status
 	f.order = crc32.ChecksumIEEE([]byte(st.Text))
 	f.subjectTerms, f.valueTerms = termsOf(st.Subject), termsOf(st.Value)

@@ -336,6 +336,10 @@ func filed(text, subject, property, value string) Statement {
 func TestTwoSpellingsOfOneValueAreOnlySuspected(t *testing.T) {
 	for values, want := range map[[2]string]Relation{
 		{"1.64.8", "v1.64.8"}:                              Same,
+		{"30s", "30 seconds"}:                              Same,
+		{"enabled", "true"}:                                Same,
+		{"enabled", "off"}:                                 Definite,
+		{"30s", "30 minutes"}:                              Definite,
 		{"17", "JDK 17"}:                                   Suspected,
 		{"snake_case", "snake case"}:                       Suspected,
 		{"ticket id, then summary", "[ticket] summary"}:    Suspected,

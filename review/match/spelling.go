@@ -11,18 +11,67 @@ import (
 // TwoSpellings reports whether two statements give one subject and property
 // values that differ, yet may be one value written in two ways.
 func TwoSpellings(a, b *Form) bool {
-	return agree(a.subject, b.subject) && agree(a.property, b.property) && differ(a.value, b.value) && spelledAlike(a, b)
+	return mayBeOneValue(a, b) && !extendsName(a.value, b.value) && !extendsName(b.value, a.value)
+}
+
+func mayBeOneValue(a, b *Form) bool {
+	if !agree(a.subject, b.subject) || !agree(a.property, b.property) || !differ(a.value, b.value) || a.status || b.status {
+		return false
+	}
+	return slices.Equal(exactParts.FindAllString(a.value, -1), exactParts.FindAllString(b.value, -1)) && (spelledAlike(a, b) || textsAgreeOnValue(a, b))
+}
+
+// extendsName reports whether long is a name made from short, as "main-next" is from "main".
+func extendsName(long, short string) bool {
+	rest, found := strings.CutPrefix(long, short)
+	return found && len(rest) > 1 && (rest[0] == '-' || rest[0] == '_') && rest[1] != '-' && !strings.Contains(rest, " ")
+}
+
+// textsAgreeOnValue reports whether both texts state one of the values, and the other value's own text does not state that.
+func textsAgreeOnValue(a, b *Form) bool {
+	stated := func(f, other *Form) bool {
+		return len(f.valueTerms) > 0 && a.hasAll(f.valueTerms) && b.hasAll(f.valueTerms) && !other.hasAll(other.valueTerms)
+	}
+	return (stated(a, b) || stated(b, a)) && compareTexts(a, b) != Suspected
+}
+
+var quantity = regexp.MustCompile(`^(\d+(?:\.\d+)*)([a-z%]*)$`)
+
+// OtherNumber reports whether both values are numbers of one unit, and different
+// ones. A version is no other number than a more exact one.
+func OtherNumber(a, b *Form) bool {
+	x, y := quantity.FindStringSubmatch(a.value), quantity.FindStringSubmatch(b.value)
+	return x != nil && y != nil && x[2] == y[2] && !strings.HasPrefix(x[1]+".", y[1]+".") && !strings.HasPrefix(y[1]+".", x[1]+".")
+}
+
+// plainValue gives one spelling to a version, a length of time and a switch.
+func plainValue(key string) string {
+	if len(key) > 1 && key[0] == 'v' && isDigit(key[1]) {
+		return key[1:]
+	}
+	if parts := quantity.FindStringSubmatch(key); parts != nil && timeUnits[parts[2]] != "" {
+		return parts[1] + timeUnits[parts[2]]
+	}
+	switch key {
+	case "yes", "on", "enabled":
+		return "true"
+	case "no", "off", "disabled":
+		return "false"
+	}
+	return key
+}
+
+var timeUnits = map[string]string{
+	"millisecond": "ms", "milliseconds": "ms", "sec": "s", "secs": "s", "second": "s", "seconds": "s", "mins": "min", "minute": "min", "minutes": "min",
+	"hr": "h", "hrs": "h", "hour": "h", "hours": "h", "day": "d", "days": "d",
 }
 
 // exactParts are the numbers and the signs of comparison, which no spelling changes.
 var exactParts = regexp.MustCompile(`\d+(?:\.\d+)*|[<>!]=|^[<>^~]\d`)
 
 // spelledAlike accepts one value inside the other, and phrases that share most of
-// their words, unless a number, a negation, a known choice or their order sets them apart.
+// their words, unless a negation, a known choice or their order sets them apart.
 func spelledAlike(a, b *Form) bool {
-	if a.status || b.status || !slices.Equal(exactParts.FindAllString(a.value, -1), exactParts.FindAllString(b.value, -1)) {
-		return false
-	}
 	wordsA, wordsB := valueWords(a.written), valueWords(b.written)
 	sharedA, restA := divide(wordsA, wordsB)
 	sharedB, restB := divide(wordsB, wordsA)

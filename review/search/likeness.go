@@ -27,7 +27,7 @@ const statementShare = 0.7
 
 // Like returns the documents most like another, the most alike first. A score
 // is the cosine of the two documents' terms, weighted by rarity, so it lies
-// between 0 and 1 and compares across results. Texts that a model finds close score at least likeByMeaning.
+// between 0 and 1 and compares across results. A model moves it by how close it finds the texts.
 func (x *Index) Like(q Comparison) []Hit {
 	r := newRanking("")
 	defer r.release()
@@ -60,7 +60,7 @@ func (x *Index) Like(q Comparison) []Hit {
 			other = w.vector(e, len(e.terms), other[:0])
 			whole := cosine(asked, other)
 			other = w.vector(e, int(e.textEnd), other[:0])
-			r.best.add(candidate{entry: e, score: max(whole, statementShare*cosine(statement, other), x.likeByMeaning(q.Text, e))})
+			r.best.add(candidate{entry: e, score: x.withMeaning(max(whole, statementShare*cosine(statement, other)), q.Text, e)})
 		}
 	}
 	return r.best.hits(0)

@@ -15,15 +15,27 @@ func (x *Index) textVector(e *entry) Vector {
 	return Vector(e.vectors[:x.vectorLength])
 }
 
-// likeByMeaning puts the cosine of two texts on the scale of Like. Different
-// lessons on one topic are close too, so only a high cosine counts.
-func (x *Index) likeByMeaning(text Vector, e *entry) float32 {
-	const sameTopic, slope = 0.5, 1.45
+// sameTopic is about the cosine of two different lessons on one topic.
+const sameTopic = 0.42
+
+// closeness is the cosine of two texts, less what the model gives any two. It reports false if one has no vector.
+func (x *Index) closeness(text Vector, e *entry) (float32, bool) {
 	other := x.textVector(e)
 	if text == nil || len(other) != len(text) {
-		return 0
+		return 0, false
 	}
-	return max(slope*((text.Cosine(other)-x.chance)/(1-x.chance)-sameTopic), 0)
+	return (text.Cosine(other) - x.chance) / (1 - x.chance), true
+}
+
+// withMeaning moves a likeness by words toward what the model finds. Words tell
+// lessons on one topic apart better than it does, so alone it counts only when it is very sure.
+func (x *Index) withMeaning(byWords float32, text Vector, e *entry) float32 {
+	const share, alone = 0.2, 1
+	closeness, known := x.closeness(text, e)
+	if !known {
+		return byWords
+	}
+	return min(max(byWords+share*(closeness-sameTopic), alone*(closeness-sameTopic), 0), 1)
 }
 
 // closestTexts finds the documents that may say the same in other words.
@@ -38,7 +50,8 @@ func (r *ranking) closestTexts(x *Index, group []Partition, text Vector, limit i
 			if e == nil {
 				continue
 			}
-			if c := (candidate{entry: e, score: x.likeByMeaning(text, e)}); c.score > 0 && r.best.wants(c) {
+			closeness, _ := x.closeness(text, e)
+			if c := (candidate{entry: e, score: closeness}); closeness > sameTopic && r.best.wants(c) {
 				r.best.add(c)
 			}
 		}

@@ -12,15 +12,19 @@ import (
 // How like two claims must be, on the scale of search.Index.Like.
 const (
 	// relatedLikeness is enough to ask a writer or a reviewer about the pair.
-	relatedLikeness = 0.24
+	relatedLikeness = 0.215
+	// refutedLikeness is enough beside a refuted claim, where a miss costs more than a question.
+	refutedLikeness = 0.13
 	// closeLikeness keeps a new claim waiting beside a refuted or held one.
-	closeLikeness = 0.40
+	closeLikeness = 0.39
 	// clusterLikeness puts two claims in one queue item.
 	clusterLikeness = 0.45
 )
 
-// Worth reports whether a likeness is enough to look at the pair.
-func Worth(likeness float64) bool { return likeness >= relatedLikeness }
+// Worth reports whether a likeness is enough to look at a live claim, or a refuted one.
+func Worth(likeness float64, refuted bool) bool {
+	return likeness >= relatedLikeness || refuted && likeness >= refutedLikeness
+}
 
 // Differs reports whether the rules can tell that the neighbour says something else.
 func (n Neighbour) Differs() bool {
@@ -37,7 +41,7 @@ func MostAlike(neighbours []Neighbour) (related []Neighbour) {
 	byLikeness := func(a, b Neighbour) int { return cmp.Compare(b.Likeness, a.Likeness) }
 	for _, n := range slices.SortedStableFunc(slices.Values(neighbours), byLikeness) {
 		listed := slices.ContainsFunc(related, func(r Neighbour) bool { return r.ID == n.ID })
-		if !listed && !n.Erased && (Worth(n.Likeness) || n.Relation != match.Unrelated) {
+		if !listed && !n.Erased && (Worth(n.Likeness, n.State.Refuted()) || n.Relation != match.Unrelated) {
 			related = append(related, n)
 		}
 	}
@@ -64,6 +68,9 @@ func planLikeness(d *review.Directory, plan *Plan, w Writer, c *review.Claim, ne
 		if plan.Cluster == nil && clusters && n.Close() && n.Likeness >= clusterLikeness {
 			plan.Cluster = n.Claim
 		}
+	}
+	for i := range plan.Contradictions {
+		plan.Contradictions[i].Quiet = plan.Contradictions[i].Quiet || plan.WaitsFor != nil
 	}
 }
 

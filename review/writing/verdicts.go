@@ -34,7 +34,7 @@ func PlanVerdicts(d *review.Directory, w Writer, c *review.Claim, judged []Judge
 		}
 	}
 	for _, j := range judged {
-		if j.Verdict == review.RelationSame && !j.Differs() && !hidesConflict(c, j.Claim, contradicted) && (plan.Into == nil || foldsBetter(j.Claim, plan.Into)) {
+		if j.Verdict == review.RelationSame && !j.Differs() && !j.OtherNumber && !hidesConflict(c, j.Claim, contradicted) && (plan.Into == nil || foldsBetter(j.Claim, plan.Into)) {
 			plan.Into = j.Claim
 		}
 	}

@@ -28,6 +28,8 @@ type Writer struct {
 type Neighbour struct {
 	*review.Claim
 	Relation match.Relation
+	// OtherNumber is set if both values are numbers and differ, whatever the subjects.
+	OtherNumber bool
 	// TwoSpellings is set if the relation is only suspected because the values may be one.
 	TwoSpellings bool
 	// Likeness is zero for a claim that only the rules found.
@@ -129,10 +131,12 @@ func Contradicts(c *review.Claim, n Neighbour) bool {
 	return (n.Relation == match.Definite || n.Relation == match.Suspected) && !siblings
 }
 
-// NewContradiction pairs two claims. An outsider's word, or a status set against a
-// choice, casts no doubt on the other claim until a person has looked.
+// NewContradiction pairs two claims. An outsider's word, a likely paraphrase of a stopped
+// claim, or a status set against a choice, casts no doubt on the other claim until a person has looked.
 func NewContradiction(c *review.Claim, n Neighbour) Contradiction {
-	unvouched := func(x *review.Claim) bool { return x.Outsider && x.State != review.Approved && !x.Private() }
+	unvouched := func(x *review.Claim) bool {
+		return (x.Outsider || x.Asked(review.AskLike)) && x.State != review.Approved && !x.Private()
+	}
 	return Contradiction{
 		Rival: n.Claim, Definite: n.Relation == match.Definite,
 		Quiet: unvouched(c) || unvouched(n.Claim) || statusAgainstChoice(c, n.Claim) || statusAgainstChoice(n.Claim, c),

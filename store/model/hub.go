@@ -76,6 +76,7 @@ func (h Hub) Fetch(ctx context.Context, name string) (string, error) {
 	r, folder := releaseOf(name), strings.ReplaceAll(name, "/", "--")
 	for _, cache := range h.Caches {
 		if dir := filepath.Join(cache, folder); len(r.missing(dir)) == 0 {
+			removeAbandoned(dir)
 			return dir, nil
 		}
 	}
@@ -183,6 +184,11 @@ func get(ctx context.Context, address string) (*http.Response, error) {
 	if err == nil && res.StatusCode != http.StatusOK {
 		res.Body.Close()
 		return nil, fmt.Errorf("%s answered %s", req.URL.Host, res.Status)
+	}
+	// A model without a pinned checksum would otherwise be cached as a proxy's sign-in page.
+	if err == nil && strings.HasPrefix(res.Header.Get("Content-Type"), "text/html") {
+		res.Body.Close()
+		return nil, fmt.Errorf("%s answered with a web page", req.URL.Host)
 	}
 	return res, err
 }

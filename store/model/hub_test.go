@@ -77,6 +77,9 @@ func TestAFailedDownloadLeavesNothingAndCanBeRepeated(t *testing.T) {
 			w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte("other"))))
 			http.Redirect(w, r, "/elsewhere", http.StatusFound)
 		},
+		"a web page": func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = w.Write([]byte("<html>Sign in to the proxy</html>"))
+		},
 		"404 Not Found": http.NotFound,
 	} {
 		broken, _ := exampleHub(t, answer)

@@ -15,8 +15,10 @@ import (
 )
 
 // addRelated lists the claims that a reviewer may want to merge, pair or part with a live one.
+// Beside a refuted one they are the live claims that may be its paraphrases.
 func addRelated(t *claims.Tx, p *review.Person, d *readmodel.ClaimDetail) error {
-	if !t.Dir.StateAt(d.Claim, t.Now).Live() {
+	own := t.Dir.StateAt(d.Claim, t.Now)
+	if !own.Live() && !own.Refuted() || d.Erased {
 		return nil
 	}
 	near, err := likeClaims(t, d.Claim)
@@ -27,6 +29,7 @@ func addRelated(t *claims.Tx, p *review.Person, d *readmodel.ClaimDetail) error 
 	for _, n := range near {
 		state := t.Dir.StateAt(n.Claim, t.Now)
 		apart := n.Family == d.Family || d.DisputesWith(n.ID) || review.Parted(d.Claim, n.Claim) || !t.Dir.Meet(d.Claim, n.Claim)
+		apart = apart || own.Refuted() && (!state.Live() || n.ID == d.Successor || n.Differs())
 		if len(d.Related) == readmodel.MostRelated || apart || !state.Live() && !state.Refuted() && n.ID != d.WaitsFor() || !t.Dir.MayRead(p, n.Claim) {
 			continue
 		}
@@ -58,7 +61,9 @@ func likeClaims(t *claims.Tx, c *review.Claim) ([]writing.Neighbour, error) {
 	var near []writing.Neighbour
 	for _, other := range others {
 		n := t.Neighbour(c, other)
-		if n.Likeness = likeness[other.ID]; other.ID != c.ID && !other.Erased {
+		n.Likeness = likeness[other.ID]
+		named := slices.Contains(queuedFor, other.ID) || slices.Contains(offered, other.ID)
+		if other.ID != c.ID && !other.Erased && (named || writing.Worth(n.Likeness, other.State.Refuted())) {
 			near = append(near, n)
 		}
 	}

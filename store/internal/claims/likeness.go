@@ -13,7 +13,7 @@ import (
 const likeCount = 6
 
 // Likeness scores the live and the refuted claims most like c, leaving out those
-// that are not worth a look. partitions says where to look for some classes.
+// that would not be worth a look even if refuted. partitions says where to look for some classes.
 // With only set, it scores just those claims.
 func (t *Tx) Likeness(c *review.Claim, partitions func(...partition.Class) []search.Partition, only []review.ClaimID) (map[review.ClaimID]float64, error) {
 	if err := t.FreshIndex(); err != nil {
@@ -27,7 +27,7 @@ func (t *Tx) Likeness(c *review.Claim, partitions func(...partition.Class) []sea
 	}
 	scores := map[review.ClaimID]float64{}
 	for _, hit := range t.DB.Index.Like(q) {
-		if writing.Worth(hit.Score) {
+		if writing.Worth(hit.Score, true) {
 			scores[review.ClaimID(hit.ID)] = hit.Score
 		}
 	}
@@ -37,7 +37,7 @@ func (t *Tx) Likeness(c *review.Claim, partitions func(...partition.Class) []sea
 // Neighbour compares another claim with c by the rules.
 func (t *Tx) Neighbour(c, other *review.Claim) writing.Neighbour {
 	a, b := t.forms(c, other)
-	n := writing.Neighbour{Claim: other, Relation: match.Compare(a, b)}
+	n := writing.Neighbour{Claim: other, Relation: match.Compare(a, b), OtherNumber: match.OtherNumber(a, b)}
 	n.TwoSpellings = n.Relation == match.Suspected && match.TwoSpellings(a, b)
 	return n
 }
