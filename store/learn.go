@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hearsay/review"
+	"hearsay/review/capture"
 	"hearsay/review/failure"
 	"hearsay/review/partition"
 	"hearsay/review/writing"
@@ -60,9 +61,9 @@ func (t *tx) share(p *review.Person, c *review.Claim, standing review.Standing, 
 	return t.KeepOutOfRefutations(c.ID)
 }
 
-// Answered says of each episode whether the caller's sessions are given a claim
-// that covers it. It shows no claim, and stores nothing.
-func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episode) ([]bool, error) {
+// Answered names for each episode a claim that covers it and that the caller's
+// sessions are given, or "". It shows no claim's text, and stores nothing.
+func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episode) ([]review.ClaimID, error) {
 	if err := call.clean(); err != nil {
 		return nil, err
 	}
@@ -72,13 +73,15 @@ func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episo
 	if err := s.data.CatchUp(ctx, call.Caller.ClaimsSeq); err != nil {
 		return nil, err
 	}
-	return view(ctx, s, func(t *tx) ([]bool, error) {
+	return view(ctx, s, func(t *tx) ([]review.ClaimID, error) {
 		repo, err := knownRepo(t.Rows().Tx, t.Dir, call)
-		reader, answered := review.Reader{Person: t.Dir.Person(call.Caller.Person), Repo: repo}, make([]bool, len(episodes))
+		reader, answered := review.Reader{Person: t.Dir.Person(call.Caller.Person), Repo: repo}, make([]review.ClaimID, len(episodes))
 		for i := 0; err == nil && i < len(episodes); i++ {
 			var about []*review.Claim
 			about, err = t.claimsAbout(reader, episodes[i])
-			answered[i] = slices.ContainsFunc(about, func(c *review.Claim) bool { return t.Dir.Admit(reader, c, t.Now) == review.Admitted })
+			if at := slices.IndexFunc(about, func(c *review.Claim) bool { return t.Dir.Admit(reader, c, t.Now) == review.Admitted }); at >= 0 {
+				answered[i] = about[at].ID
+			}
 		}
 		return answered, err
 	})
@@ -106,7 +109,7 @@ func (t *tx) claimsAbout(reader review.Reader, e review.Episode) (about []*revie
 	said.Text = review.CleanQuery(e.Remark)
 	near, err := t.neighboursOfWrite(reader.Person, said)
 	for _, n := range near {
-		if n.Close() {
+		if n.Close() && capture.Restates(said.Text, n.Text) {
 			about = append(about, n.Claim)
 		}
 	}

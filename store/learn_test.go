@@ -72,14 +72,15 @@ func TestAnsweredCountsOnlyWhatThePersonIsGiven(t *testing.T) {
 	lesson := says("Start the test database with make db-up, which creates its user")
 	lesson.Cues, lesson.Evidence = []string{refusal}, []review.Evidence{{Command: "make test", Output: refusal}}
 	bob := w.Bob.Begin("b", billing)
-	bob.Write(lesson)
-	bob.Write(says("Use pnpm for packages in this workspace, never npm"))
+	database, pnpm := bob.Write(lesson).ID, bob.Write(says("Use pnpm for packages in this workspace, never npm")).ID
+	bob.Write(says("Store timestamps in UTC and convert only in the UI."))
 	bob.Write(asking(review.ScopePrivate, says("Squash commits before merging a branch")))
 	episodes := []review.Episode{
 		{Command: "make test", Error: refusal}, {Command: "make test", Error: "protoc-gen-go: program not found or is not executable"},
 		{Remark: "No, use pnpm for packages, never npm"}, {Remark: "Squash commits before merging a branch"}, {Command: "make test"},
+		{Remark: "No, we never store timestamps in UTC, we use local time."},
 	}
-	for p, want := range map[*storetest.Person][]bool{w.Ann: {true, false, true, false, false}, w.Outsider: make([]bool, 5)} {
+	for p, want := range map[*storetest.Person][]review.ClaimID{w.Ann: {database, "", pnpm, "", "", ""}, w.Outsider: make([]review.ClaimID, 6)} {
 		got, err := w.Store.Answered(t.Context(), p.Unseen("s", billing).Call(), episodes)
 		w.Must(err)
 		equal(t, p.Email, got, want)

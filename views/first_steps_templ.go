@@ -46,13 +46,13 @@ func (f Frame) FirstSteps(steps readmodel.FirstSteps) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a href=\"/me#join\">Install the client and log in</a>. This is done once an agent has started in one of your repositories.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a href=\"/me#join\">Install the client and log in</a>. In place of claude, name codex, gemini, copilot, cursor or opencode, or several. This is done once an agent has started in one of your repositories.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = firstStep(steps.Connected, "1. Connect your agents", "hearsay connect").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = firstStep(steps.Connected, "1. Connect your agents", "hearsay connect claude").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

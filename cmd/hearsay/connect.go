@@ -115,7 +115,19 @@ func (c *connector) connect(ctx context.Context, harnesses []*harness.Harness) e
 	for _, h := range harnesses {
 		fmt.Fprintln(c.out, h.NextStep)
 	}
+	if !c.anyHarnessSetUp() {
+		fmt.Fprintf(c.out, "No agent has Hearsay's hooks or tools here yet. Run %s.\n", connectHint())
+	}
 	return printText(c.out, "`hearsay doctor` says whether it works; `hearsay connect --undo` takes it back.")
+}
+
+// anyHarnessSetUp looks in the project's settings and in the user's.
+func (c *connector) anyHarnessSetUp() bool {
+	return slices.ContainsFunc(harness.All, func(h *harness.Harness) bool {
+		here, _ := settings.Inspect(c.place, h) // Settings that cannot be read set nothing up.
+		everywhere, _ := settings.Inspect(settings.Place{}, h)
+		return here.Present() || everywhere.Present()
+	})
 }
 
 // chooseErrors keeps an earlier choice, the project's or else the machine's, unless another is given.

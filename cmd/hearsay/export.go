@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"hearsay/cmd/hearsay/internal/client"
 	"hearsay/cmd/hearsay/internal/rulefile"
 	"hearsay/review"
+	"hearsay/review/brief"
 	"hearsay/web/wire"
 )
 
@@ -88,11 +90,27 @@ func (f exportFlags) run(cmd *cobra.Command, options *client.Options) error {
 	case len(res.Blocks) == 0:
 		return errors.New("the server is older than this client; upgrade it first")
 	}
+	warnOfCodexLimit(cmd.ErrOrStderr(), files)
 	if err := f.update(cmd.ErrOrStderr(), targets, res.Blocks); err != nil || f.check {
 		return err
 	}
 	// With its markers, the block can be put in another file and not come back by import.
 	return printText(cmd.OutOrStdout(), rulefile.ExportBegin, res.Markdown, rulefile.ExportEnd)
+}
+
+// warnOfCodexLimit names each file in which the team's own text, from the root down, passes what Codex reads.
+func warnOfCodexLimit(stderr io.Writer, files []review.ExportFile) {
+	for _, file := range files {
+		above := 0
+		for _, other := range files {
+			if other.Path != file.Path && holds(path.Dir(other.Path), path.Dir(file.Path)) {
+				above += other.OwnBytes
+			}
+		}
+		if over := above + file.OwnBytes - brief.CodexBytes; over > 0 && above <= brief.CodexBytes {
+			fmt.Fprintf(stderr, "%s goes %d bytes past the 32 KiB of instructions that Codex reads, without any block. Codex cuts off its end; shorten it.\n", file.Path, over)
+		}
+	}
 }
 
 func (f exportFlags) update(stderr io.Writer, targets []*exportTarget, blocks []wire.ExportBlock) error {

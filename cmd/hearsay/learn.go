@@ -59,12 +59,18 @@ func (f learnFlags) run(cmd *cobra.Command, options *client.Options, agent []str
 			return fmt.Errorf("%w. --dry-run needs no server", err)
 		}
 	}
-	project, stderr := client.FindProject(""), cmd.ErrOrStderr()
-	episodes, err := f.find(cmd, project)
-	if found := len(episodes); err == nil && !f.dryRun {
-		if episodes, err = unanswered(cmd.Context(), link, call, episodes); err == nil && len(episodes) < found {
-			fmt.Fprintf(stderr, "Left out %d that a claim answers already.\n", found-len(episodes))
-		}
+	project := client.FindProject("")
+	history, err := learn.OpenHistory(project)
+	if err != nil {
+		return err
+	}
+	var repo []string
+	if f.reviews != "" {
+		repo = repoKeys(cmd.Context(), project, link, options.Repo)
+	}
+	episodes, err := f.find(cmd, project, history, repo)
+	if err == nil && !f.dryRun {
+		episodes, err = unanswered(cmd, link, call, episodes)
 	}
 	if err != nil {
 		return err
@@ -72,30 +78,53 @@ func (f learnFlags) run(cmd *cobra.Command, options *client.Options, agent []str
 	if f.dryRun || len(agent) == 0 || len(episodes) == 0 {
 		return f.list(cmd, episodes)
 	}
+	episodes, stderr := history.Next(episodes), cmd.ErrOrStderr()
 	task, batch := learn.Task(episodes, link.SendErrors)
 	fmt.Fprintf(stderr, "Handing %s to %s.\n", counted(len(batch), "episode"), agent[0])
 	written, err := f.word(cmd, link, call.Repo, agent, task)
 	if written > 0 {
 		fmt.Fprintf(stderr, "%s wrote %s. Tick which to share: %s/me#learned\n", agent[0], counted(written, "private claim"), link.URL)
-	} else if err == nil {
-		fmt.Fprintf(stderr, "%s wrote no new claim. If it could not, `hearsay doctor` says why, and --all offers these episodes again.\n", agent[0])
 	}
 	if err != nil {
 		return err
 	}
-	if left := len(episodes) - len(batch); left > 0 {
-		fmt.Fprintf(stderr, "Run it again for the other %d.\n", left)
+	outcome, left := learn.Worded, episodes[len(batch):]
+	if written == 0 {
+		outcome = learn.Ignored
+		fmt.Fprintf(stderr, "%s wrote no new claim, so these episodes stay on offer. If it could not write, `hearsay doctor` says why.\n", agent[0])
 	}
-	if err := learn.MarkOffered(project, batch); err != nil || !f.json {
+	if len(left) > 0 {
+		fmt.Fprintf(stderr, "Run it again for the other %d.\n", len(left))
+	}
+	if err = history.Record(outcome, batch); f.all {
+		err = errors.Join(err, history.Record(learn.Postponed, left))
+	}
+	if err != nil || !f.json {
 		return err
 	}
 	return printJSON(cmd.OutOrStdout(), batch)
 }
 
+// repoKeys lists what the repository is known as: by name, by its remotes and, with a link, on the server.
+// What cannot be found out is left out, since the comments that it would have admitted are reported.
+func repoKeys(ctx context.Context, project client.Project, link *client.Link, named string) []string {
+	keys, _ := project.Keys(ctx)
+	if key, err := review.RepoKey(named); err == nil {
+		keys = []string{key}
+	}
+	if link == nil {
+		return keys
+	}
+	key, _ := link.Repo(ctx)
+	repos, _ := link.Repos(ctx)
+	known, _ := repos.Find(key)
+	return slices.Concat(keys, []string{key, known.Key}, known.Aliases)
+}
+
 // find returns the episodes that are new, and says what it read.
-func (f learnFlags) find(cmd *cobra.Command, project client.Project) ([]learn.Episode, error) {
+func (f learnFlags) find(cmd *cobra.Command, project client.Project, history *learn.History, repo []string) ([]learn.Episode, error) {
 	stderr := cmd.ErrOrStderr()
-	report, source, err := f.read(cmd, project)
+	report, source, err := f.read(cmd, project, repo)
 	if err != nil {
 		return nil, err
 	}
@@ -107,17 +136,20 @@ func (f learnFlags) find(cmd *cobra.Command, project client.Project) ([]learn.Ep
 	if report.Skipped > 0 {
 		fmt.Fprintf(stderr, "Skipped %s.\n", counted(report.Skipped, "unknown or damaged record"))
 	}
+	if report.Foreign > 0 {
+		fmt.Fprintf(stderr, "Skipped %s of other repositories.\n", counted(report.Foreign, source))
+	}
 	if f.all {
 		return report.Episodes, nil
 	}
-	episodes, err := learn.NotOffered(project, report.Episodes)
-	if err == nil && len(episodes) < found {
+	episodes := history.Unworded(report.Episodes)
+	if len(episodes) < found {
 		fmt.Fprintf(stderr, "Left out %d that an earlier run offered; --all includes them.\n", found-len(episodes))
 	}
-	return episodes, err
+	return episodes, nil
 }
 
-func (f learnFlags) read(cmd *cobra.Command, project client.Project) (report learn.Report, source string, err error) {
+func (f learnFlags) read(cmd *cobra.Command, project client.Project, repo []string) (report learn.Report, source string, err error) {
 	if f.reviews == "" {
 		bar := newProgressBar(cmd.ErrOrStderr())
 		defer bar.end()
@@ -133,14 +165,15 @@ func (f learnFlags) read(cmd *cobra.Command, project client.Project) (report lea
 		defer file.Close()
 		in = file
 	}
-	if report, err = learn.Reviews(in); err != nil {
+	if report, err = learn.Reviews(in, repo); err != nil {
 		err = fmt.Errorf("--reviews %s: %w", f.reviews, err)
 	}
 	return report, "review comment", err
 }
 
-// unanswered tells the server no more of an episode than the hook would have.
-func unanswered(ctx context.Context, link *client.Link, call wire.Call, episodes []learn.Episode) (open []learn.Episode, err error) {
+// unanswered leaves out, and names, the episodes that a claim answers. It tells the server no more of one than the hook would have.
+func unanswered(cmd *cobra.Command, link *client.Link, call wire.Call, episodes []learn.Episode) (open []learn.Episode, err error) {
+	var answered []string
 	for some := range slices.Chunk(episodes, review.MaxEpisodes) {
 		req := wire.AnsweredRequest{Call: wire.Call{Session: call.Session, Repo: call.Repo}}
 		for _, e := range some {
@@ -151,14 +184,19 @@ func unanswered(ctx context.Context, link *client.Link, call wire.Call, episodes
 			req.Episodes = append(req.Episodes, q)
 		}
 		var res wire.AnsweredResponse
-		if err := link.Do(ctx, http.MethodPost, "/answered", req, &res); err != nil {
+		if err := link.Do(cmd.Context(), http.MethodPost, "/answered", req, &res); err != nil {
 			return nil, err
 		}
 		for i, e := range some {
-			if i >= len(res.Answered) || !res.Answered[i] {
+			if i >= len(res.Claims) || res.Claims[i] == "" {
 				open = append(open, e)
+			} else {
+				answered = append(answered, fmt.Sprintf("  %s\n    %s/claims/%s\n", summary(e), link.URL, res.Claims[i]))
 			}
 		}
+	}
+	if len(answered) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Left out %d that a claim answers already:\n%s", len(answered), strings.Join(answered, ""))
 	}
 	return open, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hearsay/cmd/hearsay/internal/learn"
+	"hearsay/review"
 )
 
 func (f learnFlags) list(cmd *cobra.Command, episodes []learn.Episode) error {
@@ -26,7 +28,8 @@ func (f learnFlags) list(cmd *cobra.Command, episodes []learn.Episode) error {
 	}
 	next := "To have your agent word them, add `-- claude -p`, `-- codex exec -` or the like."
 	if f.dryRun {
-		next = "Nothing was sent. To have your agent word them, replace --dry-run by `-- claude -p`, `-- codex exec -` or the like."
+		next = "Nothing was sent, so the real run may leave out some that a claim answers already.\n" +
+			"To have your agent word them, replace --dry-run by `-- claude -p`, `-- codex exec -` or the like."
 	}
 	return printText(cmd.OutOrStdout(), "\n"+next)
 }
@@ -48,18 +51,26 @@ func printEpisode(w io.Writer, e learn.Episode) {
 		lines = append(lines, [2]string{"at", evidence.URL})
 	}
 	for _, line := range lines {
-		// A transcript's text must not steer the terminal.
-		text := strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\n' {
-				return ' '
-			}
-			return r
-		}, line[1])
-		if text != "" {
+		if text := printable(line[1]); text != "" {
 			fmt.Fprintf(w, "  %-7s %s\n", line[0], strings.ReplaceAll(text, "\n", "\n          "))
 		}
 	}
 	fmt.Fprintln(w)
+}
+
+// printable keeps a transcript's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// summary names an episode in one line.
+func summary(e learn.Episode) string {
+	return review.Clip(strings.Join(strings.Fields(printable(cmp.Or(e.Error, e.Prompt, e.Remark))), " "), 120)
 }
 
 // progressBar redraws itself on a terminal. Elsewhere it writes a line for each tenth of a long read.

@@ -57,7 +57,7 @@ func TestALearnedLessonTravelsOnlyOnceItIsShared(t *testing.T) {
 	after := page.Follow(page.Post("/me/learned", rig.Form("action", "propose", "claim", ticked)).Want(http.StatusSeeOther))
 	wantIn(t, after.Find("#shared").Text(), "Shared", lesson)
 	wantIn(t, hit("after"), lesson)
-	wantIn(t, mate.Try("", "learn").Stderr, "Left out 1 that a claim answers")
+	wantIn(t, mate.Try("", "learn").Stderr, "Left out 1 that a claim answers", lockError, "/claims/"+strings.Split(ticked, ".")[0])
 
 	pastSession(w, "b", "error: protoc cannot find the generator for Go")
 	if next := w.Hearsay("learn"); !strings.Contains(next, "protoc") || strings.Contains(next, lockError) {
@@ -76,6 +76,12 @@ func TestTheEmptyQueueShowsWhichFirstStepsAreDone(t *testing.T) {
 		}
 	}
 	wantDone(0)
+	wantIn(t, page.Get("/queue?tab=needs").Find(".first-steps").Text(), "hearsay connect claude")
+	fresh := rig.NewWorkstation(t, remote)
+	fresh.Login(s.URL, s.Agent(owner).Token)
+	if wantIn(t, fresh.Hearsay("connect"), "No agent has"); strings.Contains(w.Hearsay("connect"), "No agent has") {
+		t.Error("a connected agent was overlooked")
+	}
 	fire(t, w, hookInput("s", "SessionStart", "source", "startup"))
 	wantDone(1)
 	w.Write("AGENTS.md", "- Keep commits small\n")
@@ -107,10 +113,39 @@ func TestExportFollowsPathsAndCheckFailsWhenABlockIsOutOfDate(t *testing.T) {
 		t.Error("the claim went to another file too")
 	}
 	w.Env = append(w.Env, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
-	w.Hearsay("export", "--max-bytes", "450")
+	w.Hearsay("export", "--max-bytes", "300", "--check")
+	w.Hearsay("export", "--max-bytes", "250")
 	wantIn(t, w.Read("web/AGENTS.md"), "1 more did not fit")
 	reviewer.Decide(id, "revoke", "reason", "They do").Want(http.StatusSeeOther)
 	if w.Hearsay("export"); w.Read("web/AGENTS.md") != own {
 		t.Errorf("after the revocation:\n%s", w.Read("web/AGENTS.md"))
 	}
+	w.Write("AGENTS.md", strings.Repeat("A long file.\n", 3000))
+	wantIn(t, w.Try("", "export").Stderr, "AGENTS.md goes 6231 bytes past")
+}
+
+func TestRepeatingARunReachesEveryEpisode(t *testing.T) {
+	s := serveTeam(t)
+	w := connected(t, s, member)
+	for i := range 50 {
+		name := string([]byte{'g' + byte(i/10), 'g' + byte(i%10)})
+		pastSession(w, name, "error: the plugin "+name+"x refuses to load")
+	}
+	wantIn(t, w.Hearsay("learn", "--dry-run"), "may leave out")
+	wantIn(t, w.Try("", "learn", "--", "sh", "-c", "cat >../first").Stderr, "Handing 40", "stay on offer")
+	notes := []string{"Ledgers close monthly", "Fonts are bundled", "Queues drain at night", "Icons come as sprites", "Reports use Berlin time"}
+	run := func(flag, want string) {
+		t.Helper()
+		wantIn(t, w.Try("", "learn", flag, "--", "sh", "-c", `cat >../task; hearsay remember "$0" --quote "my own words"`, notes[0]).Stderr, want)
+		notes = notes[1:]
+	}
+	run("--all=false", "other 10")
+	if first := strings.Split(w.Read("../task"), "EPISODES\n")[1]; strings.Contains(w.Read("../first"), first[:strings.Index(first, "\n")]) {
+		t.Error("the episodes that an agent ignored came first again")
+	}
+	run("--all=false", "Handing 10")
+	run("--all", "other 10")
+	run("--all", "Handing 10")
+	run("--all", "Handing 40")
+	wantIn(t, s.SignIn(member).Get("/me").Find("main").Text(), "Sharing also shows your words", "my own words", "Tick every claim", "No other private claims")
 }

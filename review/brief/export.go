@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,6 +17,8 @@ var exportHeadings = map[review.Kind]string{
 	review.Procedure: "Procedures", review.DeadEnd: "Dead ends", review.Status: "State of work",
 }
 
+func exportHeading(kind review.Kind) string { return "\n### " + exportHeadings[kind] + "\n\n" }
+
 // Markdown renders the block's claims for an instruction file, each as a list
 // item that starts "- [ID] ". It has no clock in it, so the same claims give the same text.
 func (block Block) Markdown() string {
@@ -24,7 +27,7 @@ func (block Block) Markdown() string {
 	b.WriteString("## Team memory\n\nApproved claims from Hearsay. `hearsay export` rewrites this part, so change a claim there, by its id.\n")
 	for _, kind := range []review.Kind{review.Rule, review.Decision, review.Fact, review.Procedure, review.DeadEnd, review.Status} {
 		if slices.ContainsFunc(claims, func(c *review.Claim) bool { return c.Kind == kind }) {
-			b.WriteString("\n### " + exportHeadings[kind] + "\n\n")
+			b.WriteString(exportHeading(kind))
 		}
 		for _, c := range claims {
 			if c.Kind == kind {
@@ -41,8 +44,12 @@ func (block Block) Markdown() string {
 func exportItem(b *strings.Builder, c *review.Claim) {
 	b.WriteString("- [" + string(c.ID) + "] " + inert(c.Text) + "\n")
 	var observed, expires string
-	if len(c.Evidence) > 0 {
-		observed = evidenceText(c.Evidence[0])
+	for _, e := range c.Evidence {
+		// A quote with no source is what somebody said in a session, and the file may be public.
+		if !e.Sourced() {
+			e.Quote = ""
+		}
+		observed = cmp.Or(observed, evidenceText(e))
 	}
 	if !c.ExpiresAt.IsZero() {
 		expires = c.ExpiresAt.UTC().Format(time.DateOnly)

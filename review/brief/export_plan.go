@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// codexBytes is how much Codex reads of the instruction files from the root down to where it works.
-	codexBytes = 32 << 10
-	// frameBytes covers a block's markers, its headings and the count of what was left out.
-	frameBytes = 440
+	// CodexBytes is how much Codex reads of the instruction files from the root down to where it works.
+	CodexBytes = 32 << 10
+	// markerBytes covers the lines around a block.
+	markerBytes = 48
 )
 
 // Block is what an export puts in one file.
@@ -37,22 +37,50 @@ func PlanExport(claims []*review.Claim, files []review.ExportFile, budget int) [
 		}
 	}
 	homes := make([]*Block, len(claims))
-	blocks[0].bytes = frameBytes
 	for i, c := range claims {
 		homes[i] = nearest(blocks, c)
-		homes[i].bytes = frameBytes
+		homes[i].Claims = append(homes[i].Claims, c)
+	}
+	// Only a block that cannot hold all its claims needs room to count the rest.
+	for i := range blocks {
+		if b := &blocks[i]; i == 0 || len(b.Claims) > 0 {
+			b.bytes = len(b.Markdown()) + markerBytes
+		}
 	}
 	chains := chainsOf(blocks)
+	var tight []*Block
+	for i := range blocks {
+		if b := &blocks[i]; budget > 0 && len(b.Claims) > 0 && (b.bytes > budget || b.crowds(chains)) {
+			tight = append(tight, b)
+		}
+	}
+	for _, b := range tight {
+		b.bytes, b.Claims = len(Block{LeftOut: len(b.Claims)}.Markdown())+markerBytes, nil
+	}
 	for i, c := range claims {
-		var item strings.Builder
-		exportItem(&item, c)
-		if home := homes[i]; budget == 0 || home.bytes+item.Len() <= budget && home.fits(chains, item.Len()) {
-			home.Claims, home.bytes = append(home.Claims, c), home.bytes+item.Len()
-		} else {
-			home.LeftOut++
+		if home := homes[i]; slices.Contains(tight, home) {
+			home.offer(c, budget, chains)
 		}
 	}
 	return blocks
+}
+
+// offer adds a claim if it fits, and otherwise counts it.
+func (b *Block) offer(c *review.Claim, budget int, chains []chain) {
+	var item strings.Builder
+	if !slices.ContainsFunc(b.Claims, func(other *review.Claim) bool { return other.Kind == c.Kind }) {
+		item.WriteString(exportHeading(c.Kind))
+	}
+	if exportItem(&item, c); b.bytes+item.Len() <= budget && b.fits(chains, item.Len()) {
+		b.Claims, b.bytes = append(b.Claims, c), b.bytes+item.Len()
+	} else {
+		b.LeftOut++
+	}
+}
+
+// crowds reports whether the block is among files that together are more than Codex reads.
+func (b *Block) crowds(chains []chain) bool {
+	return slices.ContainsFunc(chains, func(c chain) bool { return slices.Contains(c.files, b) && c.bytes() > CodexBytes })
 }
 
 func nearest(blocks []Block, c *review.Claim) *Block {
@@ -74,6 +102,13 @@ type chain struct {
 	files []*Block
 }
 
+func (c chain) bytes() (total int) {
+	for _, file := range c.files {
+		total += file.OwnBytes + file.bytes
+	}
+	return total
+}
+
 func chainsOf(blocks []Block) []chain {
 	chains := make([]chain, len(blocks))
 	for i := range blocks {
@@ -93,10 +128,7 @@ func (b *Block) fits(chains []chain, more int) bool {
 		if !slices.Contains(c.files, b) {
 			return false
 		}
-		total := 0
-		for _, file := range c.files {
-			total += file.OwnBytes + file.bytes
-		}
-		return total+more > codexBytes && (total <= codexBytes || c.end == b)
+		total := c.bytes()
+		return total+more > CodexBytes && (total <= CodexBytes || c.end == b)
 	})
 }

@@ -45,8 +45,26 @@ func TestAnExportStaysWithinItsBudgetAndWhatCodexReads(t *testing.T) {
 				t.Errorf("%+v: %s has %d bytes and %d claims, and leaves out %d", c, b.Path, len(text), len(b.Claims), b.LeftOut)
 			}
 		}
-		if total > codexBytes || !blocks[0].Claims[0].Pinned {
+		if total > CodexBytes || !blocks[0].Claims[0].Pinned {
 			t.Errorf("%+v: Codex is given %d bytes, starting with %q", c, total, blocks[0].Claims[0].Text)
 		}
+	}
+}
+
+func TestABlockThatFitsItsBudgetExactlyIsWhole(t *testing.T) {
+	claims, files := []*review.Claim{claimFor("Components never fetch data", "web/**")}, []review.ExportFile{{Path: "AGENTS.md"}, {Path: "web/AGENTS.md"}}
+	size := len(PlanExport(claims, files, 0)[1].Markdown()) + markerBytes
+	for budget, want := range map[int]int{size: 0, size - 1: 1} {
+		if got := PlanExport(claims, files, budget)[1].LeftOut; got != want {
+			t.Errorf("a budget of %d for %d bytes leaves out %d", budget, size, got)
+		}
+	}
+}
+
+func TestWhatAPersonSaidIsNotExported(t *testing.T) {
+	c := claimFor("Store timestamps in UTC")
+	c.Evidence = []review.Evidence{{Quote: "I've told you before"}, {Path: "docs/time.md", Quote: "All in UTC"}}
+	if text := (Block{Claims: []*review.Claim{c}}).Markdown(); strings.Contains(text, "told you") || !strings.Contains(text, "docs/time.md says: All in UTC") {
+		t.Error(text)
 	}
 }

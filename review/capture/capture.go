@@ -4,6 +4,7 @@
 package capture
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,11 +16,16 @@ import (
 const (
 	maxOpen = 8
 	// maxSteps is how long a failure waits for its job to pass.
-	maxSteps        = 100
+	maxSteps = 100
+	// maxRerunSteps is how soon after a fix the command that failed is run again.
+	maxRerunSteps   = 5
 	maxFixes        = 5
 	maxKnown        = 30
 	maxCommandBytes = 500
 )
+
+// EditPrefix starts a step of a finding that is an edit, and no command. The file's path follows it.
+const EditPrefix = "edit "
 
 // Step is one thing that happened. Exactly one of Command, Edited and Prompt is set.
 type Step struct {
@@ -54,9 +60,14 @@ type Finding struct {
 	Error  string   `json:"error,omitempty"`
 	Fixes  []string `json:"fixes,omitempty"`
 	Passed string   `json:"passed,omitempty"`
-	// Prompt is the correction, and After the last command before it.
+	// Prompt is the correction, and After the last that the agent did before it.
 	Prompt string `json:"prompt,omitempty"`
 	After  string `json:"after,omitempty"`
+}
+
+// Replaces reports whether f is a revision of the earlier finding.
+func (f Finding) Replaces(earlier Finding) bool {
+	return f.Kind == earlier.Kind && f.Error == earlier.Error
 }
 
 // Ended is a failure whose job has passed, so many commands and edits later.
@@ -69,6 +80,9 @@ type Ended struct {
 type Result struct {
 	// Finding is nil for most steps.
 	Finding *Finding
+	// Revised replaces the session's finding with the same error: the command that failed has passed
+	// unchanged, so what had seemed another way to run it was a fix.
+	Revised *Finding
 	// Ended lists the failures with an ID that are over, worth a question or not.
 	Ended []Ended
 }
@@ -77,7 +91,11 @@ type Result struct {
 type Tracker struct {
 	Steps int       `json:"steps,omitempty"`
 	Open  []failing `json:"open,omitempty"`
-	Last  string    `json:"last,omitempty"`
+	// Last is the latest step, and Edit the latest edit since a prompt.
+	Last string `json:"last,omitempty"`
+	Edit string `json:"edit,omitempty"`
+	// Varied is the latest recovery, if it passed in another way than it failed.
+	Varied *failing `json:"varied,omitempty"`
 	// Known lists the errors and corrections that were found or explained, so that none is found twice.
 	Known []failure.Signature `json:"known,omitempty"`
 }
@@ -102,7 +120,13 @@ type failing struct {
 func Find(steps []Step) (found []Finding) {
 	var t Tracker
 	for _, step := range steps {
-		if r := t.Add(step); r.Finding != nil {
+		r := t.Add(step)
+		for i := range found {
+			if r.Revised != nil && r.Revised.Replaces(found[i]) {
+				found[i] = *r.Revised
+			}
+		}
+		if r.Finding != nil {
 			found = append(found, *r.Finding)
 		}
 	}
@@ -117,6 +141,7 @@ func (t *Tracker) Add(s Step) Result {
 	if s.Edited != "" {
 		t.Steps++
 		t.edited(s.Edited)
+		t.Last = t.Edit
 		return Result{}
 	}
 	line, _ := shell.Parse(s.Command) // A line that does not parse is a step, and no job.
@@ -135,8 +160,8 @@ func (t *Tracker) Add(s Step) Result {
 }
 
 func (t *Tracker) edited(path string) {
-	if isSetting(path) {
-		t.fixed("edit " + shorten(path))
+	if t.Edit = EditPrefix + shorten(path); isSetting(path) {
+		t.fixed(t.Edit)
 		return
 	}
 	for i := range t.Open {
@@ -146,9 +171,16 @@ func (t *Tracker) edited(path string) {
 
 func (t *Tracker) fixed(fix string) {
 	for i := range t.Open {
-		if f := &t.Open[i]; !slices.Contains(f.Beside, fix) && !slices.Contains(f.Fixes, fix) {
-			f.Fixes = last(append(f.Fixes, fix), maxFixes)
-		}
+		t.Open[i].add(fix)
+	}
+	if t.Varied != nil {
+		t.Varied.add(fix)
+	}
+}
+
+func (f *failing) add(fix string) {
+	if !slices.Contains(f.Beside, fix) && !slices.Contains(f.Fixes, fix) {
+		f.Fixes = last(append(f.Fixes, fix), maxFixes)
 	}
 }
 
@@ -159,6 +191,9 @@ func (t *Tracker) failed(line shell.Line, lines string, s Step) {
 	}
 	// The last command is what the line was for.
 	goal := jobOf(work[len(work)-1])
+	if goal.Dir = dirOf(line); t.Varied != nil && t.Varied.Job.same(goal) {
+		t.Varied = nil
+	}
 	i := slices.IndexFunc(t.Open, func(f failing) bool { return f.Job.same(goal) })
 	if i < 0 {
 		t.Open = last(append(t.Open, failing{Job: goal, Command: t.Last, Error: lines, Since: t.Steps}), maxOpen)
@@ -183,18 +218,25 @@ func (t *Tracker) passed(line shell.Line) (r Result) {
 		for _, path := range c.Edits() {
 			t.edited(path)
 		}
-		if c.Reads() || c.Edits() != nil {
+		if c.Reads() && !strings.HasPrefix(c.String(), "go env -w") || c.Edits() != nil {
 			continue
 		}
 		j := jobOf(c)
-		if i := slices.IndexFunc(t.Open, func(f failing) bool { return (f.Job.same(j) || f.Job.within(j)) && !f.Job.narrowedTo(j) }); i >= 0 {
+		j.Dir = dirOf(line)
+		if f := t.Varied; f != nil && t.Steps-f.Since <= maxRerunSteps && f.Job.same(j) && !f.Job.changedTo(j) {
+			r.Revised, t.Varied = f.finding(t.Last), nil
+		}
+		if i := slices.IndexFunc(t.Open, func(f failing) bool { return f.endedBy(j) }); i >= 0 {
 			f := t.Open[i]
 			t.Open = slices.Delete(t.Open, i, i+1)
 			for _, hit := range f.Hits {
 				r.Ended = append(r.Ended, Ended{hit.ID, t.Steps - hit.Steps})
 			}
 			if f.tookMoreThanCode(j) && t.learn(failure.Parse(f.Error).Signature) && !f.Explained {
-				r.Finding = &Finding{Kind: Recovery, Failed: f.Command, Error: f.Error, Fixes: f.Fixes, Passed: t.Last}
+				if r.Finding = f.finding(t.Last); f.Job.same(j) && f.Job.changedTo(j) {
+					f.Since, f.Hits, t.Varied = t.Steps, nil, &f
+					f.add(shorten(c.String()))
+				}
 			}
 		}
 		if !j.changesNothing() {
@@ -204,12 +246,16 @@ func (t *Tracker) passed(line shell.Line) (r Result) {
 	return r
 }
 
-// tookMoreThanCode reports whether a teammate could learn from how the job came to pass.
-func (f failing) tookMoreThanCode(passed job) bool {
-	if f.Recoded && inCode(f.Error) {
-		return slices.ContainsFunc(f.Fixes, setsUp)
+func (f *failing) finding(passed string) *Finding {
+	return &Finding{Kind: Recovery, Failed: f.Command, Error: f.Error, Fixes: slices.Clone(f.Fixes), Passed: passed}
+}
+
+// dirOf returns the subfolder that a line starts by changing to, or "".
+func dirOf(line shell.Line) string {
+	if c := line.Commands[0]; c.Program() == "cd" && len(c.Words) == 2 && filepath.IsLocal(c.Words[1].Text) && !strings.ContainsAny(c.Words[1].Text, "$~") {
+		return shorten(filepath.Clean(c.Words[1].Text))
 	}
-	return len(f.Fixes) > 0 || f.Job.same(passed) && f.Job.changedTo(passed) && !mistyped(f.Error)
+	return ""
 }
 
 // learn reports whether an error is new to the session.

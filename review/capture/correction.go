@@ -3,140 +3,135 @@ package capture
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
-	"unicode"
 
 	"hearsay/review/failure"
 )
 
-// Each list has phrases between commas.
+// A correction is a reaction to what the agent just did, together with something that
+// will hold after this task. Either alone is an ordinary prompt, unless it is stressed.
+
+// These make a prompt something other than a correction.
 const (
-	// objections open a prompt that disagrees with what the agent did.
-	objections = "no,nope,nah,stop,wait,wrong,actually,don't,do not,never,not,hold on,hang on,careful,ugh,argh,that's wrong,that is wrong,that's not,that is not," +
-		"that's the wrong,this is wrong,this isn't,that isn't,that won't,you shouldn't,you should not,you should never,you can't,you forgot,you broke,you keep," +
-		"you didn't,why did you,why are you,revert,undo,again,remember,reminder,note,fyi,heads up,for the record,for future reference"
 	// courtesies start like an objection and are none.
-	courtesies = "no problem,no worries,no thanks,no thank,no need,no rush,no idea,no tests,no more,no one,never mind,don't worry,don't bother,don't forget," +
+	courtesies = "no problem,no worries,no thanks,no thank,no need,no rush,no idea,no tests,no one,no luck,no change,never mind,don't worry,don't bother," +
 		"don't know,don't think,don't see,don't care,stop the,wait for,wait until,not sure,not bad,not now,never seen,always nice,always good"
-	// fillers may come before what a clause says.
-	fillers = "please,pls,and,but,also,so,just,ok,okay,hey,hmm,oh,ah,um,sorry"
-	// customs say how the team works, whatever the prompt opens with.
-	customs = "i told you,i've told you,our convention,our policy,our rule,house rule,team rule,by convention,from now on,going forward,in future,in the future," +
-		"next time,you should never,you must never,you should always,you must always,not how we,not the way we"
-	// places say that something holds beyond this task.
-	places = "this repo,this repository,this project,this codebase,this monorepo,this team,our codebase,around here,everywhere"
-	// rules make an objection more than a change of mind about this task.
-	rules = "never,always,convention,policy,generated,vendored,overwritten,deprecated,frozen,not allowed,forbidden,banned,must,has to,have to,belong,belongs," +
-		"live in,lives in,go in,goes in,go under,goes under,go through,goes through,by hand,directly,don't use,do not use,don't edit,don't run,don't commit,don't push"
-	contrasts = "instead,not,rather than"
-	// passing remarks hold a rule's words and state none.
-	passing = "must be a,must be the,must be something,must have been,have to go,have to leave"
+	// requests open a new piece of work, whose requirements sound like rules.
+	requests = "add,write,implement,create,build,fix,make,update,refactor,rename,explain,show,find,look,check,investigate,generate,let's,lets,can you,could you," +
+		"can we,now,next,then,i want,i need,i'd like,we need,help,give,list,review,summarize,summarise,continue,go ahead,search,grep,debug,test,try,read,open,tell,describe,compare"
+	// symptoms make a sentence about one thing the report of a bug.
+	symptoms = "breaks,broke,broken,crashes,crashed,fails,failed,failing,hangs,throws,shows,returns,doesn't work,didn't work,isn't working,is slow,is empty,is missing"
+	// praise may come before a request.
+	praise = "great,good,nice,perfect,thanks,thank you,cool,yes,yep,looks good,lgtm,alright,awesome,done"
 	// forOnce limits a prompt to the task at hand.
-	forOnce = "for now,this time,yet,today,for this one,for the moment,the other,the first,the second,the third,the previous"
-	// notHabits follow "we" in what is no habit, as does any verb in the past tense.
-	notHabits = "need,want,should,can,can't,could,will,won't,would,might,may,have,had,are,were,did,didn't,get,got,see,saw,know,think,reach,went,ran,made,lost,just," +
-		"still,already,care,seem,said,also,now,finish,really,probably,hit,end,found,left,broke,forgot"
+	forOnce = "for now,right now,this time,yet,today,for this one,for the moment,for a sec,the other one,the first one,the second,the third,the previous,i meant,my bad,my machine,my laptop"
+	// passing remarks hold a rule's words and state none.
+	passing = "never mind,must be a,must be the,must be something,must have been,have to go now,have to leave,i always,i never"
+	// others are those whose words a person passes on, with one of the reports.
+	others  = "customer customers user users client ticket issue log logs error output support qa email message report test"
+	reports = "says,say,said,writes,wrote,reads,reports,report,complain,complains,complained,asks"
 )
 
 func (t *Tracker) prompted(prompt string) Result {
-	text := shorten(strings.TrimSpace(prompt))
+	text, after := shorten(strings.TrimSpace(prompt)), t.Last
+	if t.Edit != "" && t.Edit != t.Last {
+		after = t.Edit + ", then " + t.Last
+	}
+	t.Edit = ""
 	sum := sha256.Sum256([]byte(text))
 	if !corrects(text, t.Steps > 0) || !t.learn(failure.Signature(hex.EncodeToString(sum[:8]))) {
 		return Result{}
 	}
-	return Result{Finding: &Finding{Kind: Correction, Prompt: text, After: t.Last}}
-}
-
-// phrase is words in lower case, each between spaces.
-type phrase string
-
-func phraseOf(text string) phrase {
-	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
-	for len(words) > 0 && phrase(" "+words[0]+" ").has(fillers) {
-		words = words[1:]
-	}
-	return phrase(" " + strings.Join(words, " ") + " ")
-}
-
-func (p phrase) any(list string, test func(text, part string) bool) bool {
-	for part := range strings.SplitSeq(list, ",") {
-		if strings.Contains(string(p), part) && test(string(p), " "+part+" ") {
-			return true
-		}
-	}
-	return false
-}
-
-func (p phrase) has(list string) bool { return p.any(list, strings.Contains) }
-func (p phrase) opens(list string) bool {
-	return p.any(list, strings.HasPrefix) && !p.any(courtesies, strings.HasPrefix)
-}
-
-// habit reports whether the words say what "we" do, and whether they stress it, as "we never" does.
-func (p phrase) habit() (said, stressed bool) {
-	for _, rest := range strings.Split(string(p), " we ")[1:] {
-		words := strings.Fields(strings.NewReplacer("do not ", "don't ", "no longer ", "never ").Replace(rest))
-		strong := len(words) > 0 && among(words[0], "always never only don't prefer avoid")
-		if strong {
-			words = words[1:]
-		}
-		if len(words) > 0 && !phrase(" "+words[0]+" ").has(notHabits) && !strings.HasSuffix(words[0], "ed") {
-			said, stressed = true, stressed || strong
-		}
-	}
-	return said, stressed
-}
-
-// commands reports whether a clause orders something for good, or forbids it.
-func (p phrase) commands() (forGood, forbids bool) {
-	words := strings.Fields(string(p))
-	quits := len(words) > 2 && words[0] == "stop" && strings.HasSuffix(words[1], "ing")
-	return len(words) > 2 && p.opens("never,always,don't ever,do not ever") || quits, p.opens("don't,do not,avoid")
-}
-
-// statements returns a prompt's clauses, without those of its questions.
-func statements(prompt string) (clauses []phrase) {
-	for sentence := range strings.Lines(strings.NewReplacer(". ", "\n", "! ", "\n", "? ", "?\n").Replace(prompt)) {
-		if strings.HasSuffix(strings.TrimSpace(sentence), "?") {
-			continue
-		}
-		for clause := range strings.Lines(strings.NewReplacer(", ", "\n", "; ", "\n", ": ", "\n", " - ", "\n", "—", "\n").Replace(sentence)) {
-			clauses = append(clauses, phraseOf(clause))
-		}
-	}
-	return clauses
+	return Result{Finding: &Finding{Kind: Correction, Prompt: text, After: after}}
 }
 
 // corrects reports whether a prompt, in English, tells the agent that the team
 // does something otherwise. Before the agent has acted, a rule is part of the task.
 func corrects(prompt string, acted bool) bool {
-	prompt, _, _ = strings.Cut(prompt, "```")
-	prompt = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(prompt), "’", "'"), "dont", "don't")
-	whole := phraseOf(prompt)
-	objects := whole.opens(objections)
-	if !acted && !whole.opens("no,nope") || whole.any(courtesies, strings.HasPrefix) && !strings.ContainsAny(prompt, ".;") {
+	said, asked := ownClauses(prompt)
+	if len(said) == 0 || !acted && !said[0].starts("no,nope") {
 		return false
 	}
-	var text phrase
-	var habit, stressed, forbids bool
-	clauses := statements(prompt)
-	for _, clause := range clauses {
-		said, strong := clause.habit()
-		forGood, forbidden := clause.commands()
-		text, habit, stressed, forbids = text+clause, habit || said, stressed || strong || forGood, forbids || forbidden
-	}
-	for remark := range strings.SplitSeq(passing, ",") {
-		text = phrase(strings.ReplaceAll(string(text), " "+remark+" ", " "))
-	}
-	if stressed || text.has(customs) {
+	some := func(test func(phrase) bool) bool { return slices.ContainsFunc(said, test) }
+	if some(phrase.statesCustom) {
 		return true
 	}
-	swaps, rule, place := text.has("use") && text.has(contrasts), text.has(rules), text.has(places)
-	switch {
-	case text.has(forOnce):
+	if isRequest(said) {
 		return false
-	case objects || forbids:
-		return habit || swaps || rule || place || forbids && text.has("use,instead,because")
 	}
-	return habit && (place || text.has("here,"+contrasts)) || place && (swaps || rule)
+	if some(phrase.ordersForGood) {
+		return true
+	}
+	if some(func(p phrase) bool { return p.has(forOnce) }) {
+		return false
+	}
+	// A question that is followed by a statement is seldom asked for its answer.
+	reacts := some(phrase.reacts) || slices.ContainsFunc(asked, func(p phrase) bool {
+		return p.reacts() || p.starts("why,can you not,could you not") || len(p.words()) <= 3
+	})
+	signs := 0
+	for _, sign := range lasting {
+		if some(sign) {
+			signs++
+		}
+	}
+	// A contrast has its halves in two clauses, and as an order it is a reaction too: "use the tokens, not hex colours".
+	whole := joined(said)
+	if whole.contrasts() {
+		signs, reacts = signs+1, reacts || whole.has("use,prefer")
+	}
+	directs := len(said) > 1 && some(phrase.directs)
+	switch {
+	case !reacts && slices.ContainsFunc(asked, func(p phrase) bool { return p.starts(requests) && !p.has("use,redo,move,switch,change,revert,instead") }):
+		return false
+	case signs == 0:
+		return len(said) > 1 && (reacts || directs) && some(phrase.explains)
+	}
+	return signs >= 2 || reacts || directs || len(said) > 1 && some(phrase.explains)
+}
+
+// ownClauses divides what a person says from what they ask, and leaves out code and others' words.
+func ownClauses(prompt string) (said, asked []phrase) {
+	prompt, _, _ = strings.Cut(prompt, "```")
+	parts := strings.Split(plainSpelling.Replace(prompt), `"`)
+	for i := 1; i < len(parts); i += 2 {
+		if len(strings.Fields(parts[i])) > 3 {
+			parts[i] = "" // A shorter quotation names something.
+		}
+	}
+	for _, sentence := range sentencesOf(strings.Join(parts, " ")) {
+		sentence = strings.TrimSpace(sentence)
+		whole := phraseOf(sentence)
+		passedOn := whole.around(reports, func(before, _ []string) bool { return anyAmong(last(before, 2), others) })
+		if passedOn || strings.HasPrefix(sentence, ">") || whole.starts("here's the,here is the") {
+			continue
+		}
+		clauses := clausesOf(sentence)
+		if strings.HasSuffix(sentence, "?") && len(clauses) > 0 {
+			// In "we use tabs here, can you redo it?" only the end is asked.
+			from := max(0, slices.IndexFunc(clauses, func(p phrase) bool { return p.starts(questionWords) }))
+			clauses, asked = clauses[:from], append(asked, clauses[from:]...)
+		}
+		for _, clause := range clauses {
+			if clause = clause.without(passing); !clause.starts(courtesies) && len(clause.words()) > 0 {
+				said = append(said, clause)
+			}
+		}
+	}
+	return said, asked
+}
+
+const questionWords = "why,what,how,where,when,who,can,could,would,will,do,does,did,is,are,should,shall,remember,right"
+
+// isRequest reports whether a prompt opens with new work or a bug. "Make it a constant" is about the last work.
+func isRequest(said []phrase) bool {
+	for _, clause := range said {
+		words := clause.words()
+		if len(words) > 3 || !clause.starts(praise) {
+			return clause.starts(requests) && !anyAmong(words[1:min(2, len(words))], "sure it that those them") ||
+				clause.starts("the,it,it's,my,still") && clause.has(symptoms)
+		}
+	}
+	return false
 }

@@ -11,19 +11,20 @@ import (
 const politeness = "please nit nitpick minor thanks thank maybe instead rather prefer here again always never don't dont need should think " +
 	"let's lets just also actually told remember repo repository project codebase team stop nope"
 
-// Group puts together the remarks that are about the same thing, and returns
+// Group puts together the remarks that are about the same thing and do not disagree, and returns
 // the places of each group's members.
 func Group(remarks []string) (groups [][]int) {
 	// compared bounds the work for a word that many remarks have.
 	const compared = 50
 	terms, groupOf := make([][]words.Term, len(remarks)), make([]int, len(remarks))
+	stances := make([]stance, len(remarks))
 	having, equal := map[words.Term][]int{}, map[string]int{}
 	for i, remark := range remarks {
 		if first, found := equal[remark]; found {
 			groups[groupOf[first]] = append(groups[groupOf[first]], i)
 			continue
 		}
-		equal[remark], terms[i] = i, topic(remark)
+		equal[remark], terms[i], stances[i] = i, topic(remark), stanceOf(remark)
 		shared := map[int]int{}
 		for _, term := range terms[i] {
 			for _, other := range last(having[term], compared) {
@@ -33,7 +34,8 @@ func Group(remarks []string) (groups [][]int) {
 		}
 		nearest, best := -1, 0.0
 		for other, n := range shared {
-			if score := overlap(n, len(terms[i]), len(terms[other])); score > best || score == best && other < nearest {
+			score := overlap(n, len(terms[i]), len(terms[other]))
+			if (score > best || score == best && other < nearest) && !stances[i].opposes(stances[other]) && !stances[i].opposes(stances[groups[groupOf[other]][0]]) {
 				nearest, best = other, score
 			}
 		}

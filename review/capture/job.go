@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -16,9 +17,22 @@ type job struct {
 	Values  []string `json:"values,omitempty"`
 	// How holds the variables, the runner and the options.
 	How []string `json:"how,omitempty"`
+	// Dir is the folder of the project that its line changed to.
+	Dir string `json:"dir,omitempty"`
 }
 
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+// among reports whether word is in a list that spaces separate.
+func among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
+	for item := range strings.SplitSeq(list, " ") {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
 
 // runners start a project's own copy of a program.
 var runners = []string{
@@ -33,7 +47,10 @@ var synonyms = map[string]string{
 
 const (
 	// cosmetic options change what is printed, or where the run stops.
-	cosmetic = "-v -vv -vvv -q -x -s --verbose --quiet --silent --info --debug --stacktrace --tb --no-color --color -count"
+	cosmetic = "-v -vv -vvv -q -x -s --verbose --quiet --silent --info --debug --stacktrace --tb --no-color --color -count " +
+		"--lf --ff --last-failed --nocapture --reporter --maxfail --bail --fail-fast"
+	// repairs have a check change the code, or what it expects. That is editing code by other means.
+	repairs = "-u -w -a -A -update --update --updateSnapshot --update-snapshots --snapshot-update --fix --unsafe-fixes --write --autocorrect --check --diff"
 	// filters run a part of the job.
 	filters = "-run -k -t --tests --grep --filter --testNamePattern --deselect --ignore"
 )
@@ -61,23 +78,65 @@ func jobOf(c shell.Command) job {
 			j.How, words = append(j.How, strings.Join(words[:n], " ")), words[n:]
 		}
 	}
-	j.How = append(j.How, words[0])
-	if j.Program = path.Base(words[0]); synonyms[j.Program] != "" {
-		j.Program = synonyms[j.Program]
+	if len(words) > 1 && among(path.Base(words[0]), interpreters) && among(path.Ext(words[1]), scripts) {
+		j.How, words = append(j.How, words[0]), words[1:]
+	}
+	j.How, j.Program = append(j.How, words[0]), programOf(words[0])
+	if j.Program == "docker-compose" {
+		j.Program, j.Targets = "docker", []string{"compose"}
 	}
 	for i, word := range words[1:] {
 		option, _, _ := strings.Cut(word, "=")
 		switch before := words[i]; {
-		case among(option, cosmetic), word == "--", word == "run" && j.Program == "npm":
+		case among(option, cosmetic), among(before, "--reporter --maxfail --tb"), word == "--", word == "run" && j.Program == "npm":
+		case among(option, repairs) && j.changesNothing():
 		case strings.HasPrefix(word, "-") || option != word:
 			j.How = append(j.How, word)
-		case strings.HasPrefix(before, "-") && !strings.Contains(before, "=") && !among(before, cosmetic):
+		case strings.HasPrefix(before, "-") && !strings.Contains(before, "=") && !among(before, cosmetic) && slices.Contains(j.How, before):
 			j.Values = append(j.Values, word)
 		default:
 			j.Targets = append(j.Targets, strings.TrimSuffix(strings.TrimPrefix(word, "./"), "/"))
 		}
 	}
 	return j
+}
+
+const (
+	interpreters = "python python3 node tsx ts-node bun ruby php perl bash sh zsh"
+	scripts      = ".py .js .mjs .cjs .ts .rb .php .pl .sh"
+	testRunners  = "pytest unittest jest vitest mocha rspec phpunit"
+)
+
+// programOf gives a script one name, whether it is run by its path or as a module.
+func programOf(word string) string {
+	name := path.Base(word)
+	if among(path.Ext(name), scripts) {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	if ext := path.Ext(name); len(ext) > 1 && ext != ".exe" && strings.Trim(ext, ".0123456789") != "" {
+		return ext[1:]
+	}
+	return cmp.Or(synonyms[name], name)
+}
+
+// verb is what the program is told to do.
+func (j job) verb() string {
+	switch {
+	case among(j.Program, testRunners):
+		return "test"
+	case len(j.Targets) == 0:
+		return ""
+	}
+	return j.Targets[0]
+}
+
+func (j job) tests() bool { return j.verb() == "test" }
+
+// wraps reports whether j is the project's own way to do what o did, as `make test` is to `pytest`.
+func (j job) wraps(o job) bool {
+	const taskRunners = "make just task rake"
+	own := among(j.Program, taskRunners) && j.verb() == o.verb() || j.Program == o.verb()
+	return own && j.Program != o.Program && among(o.verb(), "test build lint install")
 }
 
 func (j job) same(o job) bool { return j.Program == o.Program && j.covers(o) && o.covers(j) }
@@ -121,47 +180,10 @@ func (j job) narrowedTo(o job) bool {
 
 // changesNothing reports whether the job tests, tidies or records code, which cures no other job.
 func (j job) changesNothing() bool {
-	verb := ""
-	if len(j.Targets) > 0 {
-		verb = j.Targets[0][strings.LastIndexByte(j.Targets[0], ':')+1:]
-	}
-	return among(j.Program, "pytest jest vitest mypy pyright ruff black eslint prettier tsc gofmt goimports golangci-lint rspec rubocop apply_patch patch hearsay") ||
-		among(verb, "test tests lint vet fmt format check typecheck clippy list show") ||
-		among(j.Program, "go cargo") && verb == "build" || j.Program == "git" && among(verb, "add commit stash branch apply restore mv") ||
+	verb := j.verb()
+	verb = verb[strings.LastIndexByte(verb, ':')+1:]
+	return among(j.Program, "mypy pyright ruff black eslint prettier tsc gofmt goimports golangci-lint biome stylelint rubocop apply_patch patch hearsay") ||
+		among(verb, "test tests lint vet fmt format fix check typecheck clippy list show") ||
+		among(j.Program, "go cargo") && verb == "build" || j.Program == "git" && among(verb, "add commit stash branch apply restore mv pull push rebase merge") ||
 		among(j.Program, "python node ruby") && len(j.Targets) == 0 || slices.Contains(j.How, "-c") && j.Program == "python"
-}
-
-// isSetting reports whether a file sets up the build or the machine, and so is not the code under test.
-func isSetting(file string) bool {
-	file = strings.ToLower(strings.ReplaceAll(file, `\`, "/"))
-	if slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool { return among(dir, "testdata fixtures __snapshots__ locales") }) {
-		return false
-	}
-	name := path.Base(file)
-	return strings.HasPrefix(name, ".") || strings.Contains(name, ".config.") || strings.HasPrefix(name, "requirements") || strings.HasPrefix(name, "tsconfig") ||
-		among(path.Ext(name), ".toml .ini .cfg .conf .properties .gradle .env .lock .mk") || strings.Contains(name, "compose.y") ||
-		among(name, "makefile dockerfile gemfile package.json go.mod go.work pom.xml settings.xml build.gradle.kts cmakelists.txt hosts config")
-}
-
-// mistyped reports whether an error is about how the command was spelled.
-func mistyped(lines string) bool {
-	lines = strings.ToLower(lines)
-	return slices.ContainsFunc([]string{"did you mean", "unrecognized argument", "unrecognized option", "unknown option", "unknown flag", "invalid option", "flag provided but"},
-		func(phrase string) bool { return strings.Contains(lines, phrase) })
-}
-
-// inCode reports whether an error is one that editing the code usually cures.
-func inCode(lines string) bool {
-	lines = strings.ToLower(lines)
-	return slices.ContainsFunc([]string{
-		"assert", "expected", ", want ", "typeerror", "nameerror", "attributeerror", "syntaxerror", "indexerror", "valueerror", "nullpointer", "nil pointer",
-		"undefined", "error[e", "error ts", "cannot find symbol", "not used", "never used", "index out of",
-	}, func(phrase string) bool { return strings.Contains(lines, phrase) })
-}
-
-// setsUp reports whether a fix installs, generates, starts or configures something.
-func setsUp(fix string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(fix, func(r rune) bool { return strings.ContainsRune(" :/._-", r) }), func(word string) bool {
-		return among(word, "edit export source install ci sync generate gen codegen proto protoc mocks migrate seed reset up start restart clean cache node_modules use")
-	})
 }

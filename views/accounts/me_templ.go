@@ -188,7 +188,7 @@ func (p Me) Page() templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = views.Empty("lock", "No private claims").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = views.Empty("lock", p.noPrivateClaims()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

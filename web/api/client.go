@@ -31,7 +31,7 @@ func (s *Service) mountClient(e *echo.Echo) {
 	}))
 	e.POST(Prefix+"/answered", withBody(s, MaxBody, func(c echo.Context, a Agent, r wire.AnsweredRequest) (wire.AnsweredResponse, error) {
 		answered, err := s.store.Answered(c.Request().Context(), a.call(r.Call), r.Episodes)
-		return wire.AnsweredResponse{Answered: answered}, err
+		return wire.AnsweredResponse{Claims: answered}, err
 	}))
 	e.GET(Prefix+"/export", withQuery(s, func(c echo.Context, a Agent, call wire.Call) (wire.ExportResponse, error) {
 		return s.Export(c.Request().Context(), a, call, c.QueryParams())

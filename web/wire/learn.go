@@ -10,5 +10,5 @@ type AnsweredRequest struct {
 
 // AnsweredResponse answers POST /answered.
 type AnsweredResponse struct {
-	Answered []bool `json:"answered" jsonschema:"For each episode, whether a claim covers it."`
+	Claims []review.ClaimID `json:"claims" jsonschema:"For each episode, the id of a claim that covers it, or an empty string."`
 }

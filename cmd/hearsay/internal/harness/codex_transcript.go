@@ -32,12 +32,12 @@ type codexRecord struct {
 
 // codexItem tells of a finished command or patch, also of one that a script ran without a call of its own.
 type codexItem struct {
-	Type, ID string
-	Command  json.RawMessage
-	Output   string `json:"aggregated_output"`
-	ExitCode *int   `json:"exit_code"`
-	Terminal string `json:"process_id"`
-	Changes  map[string]struct{}
+	Type, ID, Cwd string
+	Command       json.RawMessage
+	Output        string `json:"aggregated_output"`
+	ExitCode      *int   `json:"exit_code"`
+	Terminal      string `json:"process_id"`
+	Changes       map[string]struct{}
 }
 
 type codexReader struct {
@@ -70,7 +70,7 @@ func (c *codexReader) read(record []byte) bool {
 	case p.Type == "function_call":
 		c.call(p.CallID, p.Name, p.Arguments)
 	case p.Type == "local_shell_call":
-		c.pending.start(p.CallID, codexCommand(p.Action.Command))
+		c.pending.start(p.CallID, codexCommand(p.Action.Command, ""))
 	case p.Type == "custom_tool_call" && p.Name == "apply_patch":
 		c.pending.start(p.CallID, Entry{Patch: p.Input})
 	case p.Type == "function_call_output" || p.Type == "custom_tool_call_output":
@@ -91,7 +91,9 @@ func (c *codexReader) item(at string, item codexItem) {
 	if item.Type == "CommandExecution" && item.ExitCode != nil {
 		delete(c.pending, item.ID)
 		delete(c.running, item.Terminal)
-		c.emit(Entry{At: at, Command: codexCommand(item.Command).Command, Result: Exited(*item.ExitCode, item.Output)})
+		call := codexCommand(item.Command, localPath(item.Cwd))
+		call.At, call.Result = at, Exited(*item.ExitCode, item.Output)
+		c.emit(call)
 	}
 }
 
@@ -103,16 +105,16 @@ func (c *codexReader) prompt(at, text string) {
 
 func (c *codexReader) call(id, tool, arguments string) {
 	var args struct {
-		Cmd, Command json.RawMessage
-		Input        string
-		Terminal     json.Number `json:"session_id"`
+		Cmd, Command   json.RawMessage
+		Input, Workdir string
+		Terminal       json.Number `json:"session_id"`
 	}
 	decode([]byte(arguments), &args)
 	switch tool {
 	case "exec_command":
-		c.pending.start(id, codexCommand(args.Cmd))
+		c.pending.start(id, codexCommand(args.Cmd, args.Workdir))
 	case "shell", "shell_command", "container.exec":
-		c.pending.start(id, codexCommand(args.Command))
+		c.pending.start(id, codexCommand(args.Command, args.Workdir))
 	case "apply_patch":
 		c.pending.start(id, Entry{Patch: args.Input})
 	case "write_stdin":
@@ -122,13 +124,13 @@ func (c *codexReader) call(id, tool, arguments string) {
 }
 
 // codexCommand reads a shell line, or the words of a program to run.
-func codexCommand(command json.RawMessage) Entry {
+func codexCommand(command json.RawMessage, workdir string) Entry {
 	var words []string
 	decode(command, &words)
 	if len(words) == 3 && oneOf(words[1], "-lc -c -Command") {
 		words = words[2:]
 	}
-	return Entry{Command: cmp.Or(strings.Join(words, " "), textOf(command))}
+	return Entry{Command: cmp.Or(strings.Join(words, " "), textOf(command)), Workdir: workdir}
 }
 
 func (c *codexReader) result(call Entry, text string) {

@@ -90,9 +90,14 @@ func openedFolder(storage string) string {
 	var workspace struct{ Folder string }
 	content, _ := os.ReadFile(filepath.Join(storage, "workspace.json")) // An empty window has none.
 	decode(content, &workspace)
-	address, err := url.Parse(workspace.Folder)
-	if err != nil {
-		return ""
+	return localPath(workspace.Folder)
+}
+
+// localPath returns the path in a file URL, and anything else as it is.
+func localPath(text string) string {
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme != "file" {
+		return text
 	}
 	if drive := strings.TrimPrefix(address.Path, "/"); filepath.VolumeName(drive) != "" {
 		return filepath.FromSlash(drive)

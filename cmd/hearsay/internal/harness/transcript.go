@@ -30,7 +30,7 @@ type Transcript struct {
 // RecordReader emits what a record says. It reports false for one that it does not know.
 type RecordReader func(record []byte) bool
 
-// Entry is one thing that a transcript tells of. Apart from At and Result, one field is set.
+// Entry is one thing that a transcript tells of. Apart from At, Workdir and Result, one field is set.
 type Entry struct {
 	// At is the time as the harness wrote it.
 	At string
@@ -39,6 +39,8 @@ type Entry struct {
 	// Prompt was submitted to the main conversation.
 	Prompt  string
 	Command string
+	// Workdir is where the command ran, if the harness was told.
+	Workdir string
 	Result  Result
 	// Edited is a file that a tool changed, and Patch one that names its files.
 	Edited, Patch string

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"time"
 
 	"hearsay/review"
@@ -74,13 +75,26 @@ func episodesOf(seen []sighting) (episodes []Episode) {
 	for signature, group := range byError {
 		e := episodeOf(group)
 		e.keys = []string{key(e.Kind, string(signature))}
-		e.Evidence = []review.Evidence{{Command: e.Failed, Output: e.Error, ObservedAt: observed(e.Last)}, {Command: e.Passed, Output: "(succeeded)"}}
+		e.Evidence = recoveryEvidence(e)
 		episodes = append(episodes, e)
 	}
 	for _, places := range capture.Group(prompts) {
 		episodes = append(episodes, correctionOf(pick(corrections, places)))
 	}
 	return ranked(episodes)
+}
+
+// recoveryEvidence starts with the failure, and has each fix before the pass, which alone would seem a retry.
+func recoveryEvidence(e Episode) []review.Evidence {
+	evidence := []review.Evidence{{Command: e.Failed, Output: e.Error, ObservedAt: observed(e.Last)}}
+	for _, fix := range e.Fixes {
+		if file, edited := strings.CutPrefix(fix, capture.EditPrefix); edited {
+			evidence = append(evidence, review.Evidence{Path: file, Output: "(edited)"})
+		} else if !strings.Contains(e.Passed, fix) {
+			evidence = append(evidence, review.Evidence{Command: fix})
+		}
+	}
+	return append(evidence, review.Evidence{Command: e.Passed, Output: "(succeeded)"})
 }
 
 func pick[T any](all []T, places []int) (picked []T) {

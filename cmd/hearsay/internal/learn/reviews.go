@@ -33,9 +33,9 @@ var acknowledgements = []string{
 // comment is a pull request's comment as GitHub's API gives it.
 type comment struct {
 	Body      string
-	URL       string    `json:"html_url"`
-	InReplyTo int64     `json:"in_reply_to_id"`
-	CreatedAt time.Time `json:"created_at"`
+	URL       string `json:"html_url"`
+	InReplyTo int64  `json:"in_reply_to_id"`
+	CreatedAt string `json:"created_at"`
 	User      struct{ Login, Type string }
 	// Message is set if the API answered with an error.
 	Message string
@@ -46,16 +46,39 @@ func (c comment) pullRequest() string {
 	return page
 }
 
-// Reviews finds the remarks that were made on more than one pull request. It reads
-// pages that follow each other, an array of pages, or one comment after another.
-func Reviews(r io.Reader) (Report, error) {
+// at is zero, and so the oldest, for a date that is not as GitHub writes it.
+func (c comment) at() time.Time {
+	at, _ := time.Parse(time.RFC3339, c.CreatedAt)
+	return at
+}
+
+// repo returns the key of the comment's repository, or "" if its link does not tell.
+func (c comment) repo() string {
+	at := strings.LastIndex(c.URL, "/pull/")
+	key, _ := review.RepoKey(c.URL[:max(at, 0)])
+	return key
+}
+
+// isOn compares without the host, which a remote may give as an ssh alias. With no keys, any repository will do.
+func (c comment) isOn(keys []string) bool {
+	_, name, _ := strings.Cut(c.repo(), "/")
+	return name == "" || len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return strings.HasSuffix(key, "/"+name) })
+}
+
+// Reviews finds the remarks that were made on more than one pull request of the repository with
+// these keys. It reads pages that follow each other, an array of pages, or one comment after another.
+func Reviews(r io.Reader, repo []string) (Report, error) {
 	var report Report
 	var comments []comment
-	var refusal string
+	var refusal, other string
 	seen := map[string]bool{}
-	err := eachComment(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), func(c comment) {
+	empty, err := eachComment(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), func(c comment) {
 		if refusal = cmp.Or(refusal, c.Message); c.URL == "" || c.Body == "" {
 			report.Skipped++
+			return
+		}
+		if !c.isOn(repo) {
+			report.Foreign, other = report.Foreign+1, c.repo()
 			return
 		}
 		bot := c.User.Type == "Bot" || strings.HasSuffix(c.User.Login, "[bot]")
@@ -67,12 +90,16 @@ func Reviews(r io.Reader) (Report, error) {
 	switch report.Read = len(seen); {
 	case report.Read == 0 && refusal != "":
 		return report, fmt.Errorf("it holds GitHub's error %q; check the repository and `gh auth status`", review.Clip(refusal, 200))
+	case report.Read == 0 && other != "":
+		return report, fmt.Errorf("its comments are on %s, which is not this repository; run learn in a clone of that one, or name it with --repo", other)
+	case empty && err == nil:
+		return report, errors.New("it is empty, so the command that made it probably failed; save what this prints: " + ReviewsCommand)
 	case report.Read == 0 && (err != nil || report.Skipped > 0):
 		return report, errors.New("it holds no review comments; save what this prints: " + ReviewsCommand)
 	case err != nil:
 		report.Unreadable = []error{fmt.Errorf("what follows comment %d: %w", report.Read, err)}
 	}
-	slices.SortStableFunc(comments, func(a, b comment) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	slices.SortStableFunc(comments, func(a, b comment) int { return b.at().Compare(a.at()) })
 	remarks := make([]string, len(comments))
 	for i, c := range comments {
 		remarks[i] = c.Body
@@ -87,23 +114,25 @@ func Reviews(r io.Reader) (Report, error) {
 }
 
 // eachComment visits each object that is not inside another, however the arrays around it are nested.
-func eachComment(r io.Reader, visit func(comment)) error {
+// It reports whether there was nothing but white space; a repository without comments gives "[]".
+func eachComment(r io.Reader, visit func(comment)) (empty bool, err error) {
+	empty = true
 	for in := bufio.NewReader(r); ; {
 		next, err := in.Peek(1)
 		switch {
 		case errors.Is(err, io.EOF):
-			return nil
+			return empty, nil
 		case err != nil:
-			return err
-		case strings.ContainsAny(string(next), "[], \t\r\n"):
+			return empty, err
+		}
+		if empty = empty && strings.ContainsAny(string(next), " \t\r\n"); strings.ContainsAny(string(next), "[], \t\r\n") {
 			_, _ = in.Discard(1) // It was just seen.
 			continue
 		}
 		var c comment
-		decoder := json.NewDecoder(toBrace{in})
-		err = decoder.Decode(&c)
+		err = json.NewDecoder(toBrace{in}).Decode(&c)
 		if _, otherType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !otherType {
-			return err
+			return false, err
 		}
 		visit(c)
 	}
@@ -141,11 +170,11 @@ func remarkOf(body string) string {
 }
 
 func reviewOf(group []comment) Episode {
-	e := Episode{Finding: capture.Finding{Kind: Review}, Remark: group[0].Body, Last: group[0].CreatedAt}
+	e := Episode{Finding: capture.Finding{Kind: Review}, Remark: group[0].Body, Last: group[0].at()}
 	pulls := map[string]bool{}
 	for _, c := range group {
 		if !pulls[c.pullRequest()] && len(e.Evidence) <= maxExamples {
-			e.Evidence = append(e.Evidence, review.Evidence{URL: c.URL, Quote: c.Body, ObservedAt: observed(c.CreatedAt)})
+			e.Evidence = append(e.Evidence, review.Evidence{URL: c.URL, Quote: c.Body, ObservedAt: observed(c.at())})
 		}
 		pulls[c.pullRequest()], e.keys = true, append(e.keys, key(Review, c.URL))
 	}

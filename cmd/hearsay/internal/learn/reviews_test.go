@@ -26,21 +26,30 @@ func TestRemarksThatRecurAcrossPullRequestsAreOffered(t *testing.T) {
 		add(pull, "Coverage dropped below the threshold", object{"user": object{"login": "coverage[bot]"}})
 		add(pull, "Renamed the variable in the latest commit", object{"in_reply_to_id": 1})
 	}
+	add(6, "Never use float for money", object{"created_at": "yesterday"})
+	add(7, "Use float for the ratio, not money", object{"created_at": 17})
+	add(8, "Please wrap this error with context", object{"html_url": "https://example.com/acme/other/pull/8#discussion_r1"})
 	add(5, "This error message has a typo", nil)
 	first, rest := "["+strings.Join(comments[:2], ",")+"]", "["+strings.Join(comments[2:], ",\n")+"]"
 	for name, input := range map[string]string{
 		"pages": first + rest, "slurped": "\uFEFF[" + first + ",\r\n" + rest + "]", "lines": strings.Join(comments, "\n"),
 		"a page twice": first + first + rest, "cut off": first + rest[:len(rest)-20],
 	} {
-		r, err := Reviews(strings.NewReader(input))
-		if err != nil || len(r.Episodes) != 1 || r.Episodes[0].Count != 3 || len(r.Episodes[0].Evidence) != 3 ||
+		r, err := Reviews(strings.NewReader(input), []string{"example.com-work/acme/app"})
+		if err != nil || r.Foreign != 1 || len(r.Episodes) != 1 || r.Episodes[0].Count != 3 || len(r.Episodes[0].Evidence) != 3 ||
 			!strings.Contains(r.Episodes[0].Evidence[2].URL, "/pull/3#") || (r.Unreadable != nil) != (name == "cut off") {
 			t.Errorf("%s: %+v, %v", name, r, err)
 		}
 	}
-	for input, want := range map[string]string{`{"message":"Not Found"}`: "Not Found", "# Notes": "gh api", `[{"id":1}]`: "gh api"} {
-		if _, err := Reviews(strings.NewReader(input)); err == nil || !strings.Contains(err.Error(), want) {
+	for input, want := range map[string]string{
+		`{"message":"Not Found"}`: "Not Found", "# Notes": "gh api", `[{"id":1}]`: "gh api", "": "it is empty", "\r\n": "it is empty",
+		comments[len(comments)-2]: "example.com/acme/other",
+	} {
+		if _, err := Reviews(strings.NewReader(input), []string{"example.com-work/acme/app"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", input, err)
 		}
+	}
+	if _, err := Reviews(strings.NewReader("[]\n"), nil); err != nil {
+		t.Errorf("a repository without comments: %v", err)
 	}
 }

@@ -32,7 +32,9 @@ type Report struct {
 	Episodes []Episode
 	// Read counts transcripts or comments, and Skipped the records that are unknown or damaged.
 	Read, Skipped int
-	Unreadable    []error
+	// Foreign counts the comments on other repositories.
+	Foreign    int
+	Unreadable []error
 }
 
 type transcript struct {
@@ -96,7 +98,11 @@ func (s *scan) list(ctx context.Context) (files []transcript) {
 			if t.Dir == "" && ctx.Err() == nil {
 				t.Dir = s.startDir(t, lines)
 			}
-			if info, err := os.Stat(t.Path); err == nil && s.tree(t.Dir) != nil {
+			info, err := os.Stat(t.Path)
+			if _, noLink := os.Lstat(t.Path); errors.Is(err, fs.ErrNotExist) && noLink == nil && (t.Dir == "" || s.tree(t.Dir) != nil) {
+				s.fail(t, errors.New("it is a link to a file that is gone"))
+			}
+			if err == nil && s.tree(t.Dir) != nil {
 				files, s.total = append(files, t), s.total+info.Size()
 			}
 		}
@@ -152,19 +158,34 @@ func (s *scan) fail(t transcript, err error) {
 func (s *scan) read(ctx context.Context, t transcript, lines *bufio.Reader, advance func(int)) {
 	var tracker capture.Tracker
 	var seen []sighting
-	tree, skipped, ours := s.tree(t.Dir), 0, false
+	dir, tree, skipped := t.Dir, s.tree(t.Dir), 0
+	// away is set while the agent's last step was in another project, which a prompt is then about too.
+	var ours, away bool
 	read := t.harness.Transcripts.NewReader(func(e harness.Entry) {
 		if e.Dir != "" {
-			tree = s.tree(e.Dir)
+			dir, tree = e.Dir, s.tree(e.Dir)
 		}
 		// A session that worded episodes would give them all again.
 		if ours = ours || strings.Contains(e.Prompt, taskLead); ours || tree == nil {
 			return
 		}
 		for _, step := range hook.Steps(e) {
-			if f := tracker.Add(step).Finding; f != nil {
+			if step.Prompt == "" {
+				away = s.elsewhere(step, resolve(dir, e.Workdir))
+			}
+			if away {
+				continue
+			}
+			r := tracker.Add(step)
+			if r.Revised != nil {
+				revised := portable(*r.Revised, *tree)
+				if i := slices.IndexFunc(seen, func(s sighting) bool { return revised.Replaces(s.Finding) }); i >= 0 {
+					seen[i].Finding = revised
+				}
+			}
+			if r.Finding != nil {
 				at, _ := time.Parse(time.RFC3339, e.At) // Without a time it counts as the oldest.
-				seen = append(seen, sighting{portable(*f, *tree), t.harness.Name, t.Path, at.UTC()})
+				seen = append(seen, sighting{portable(*r.Finding, *tree), t.harness.Name, t.Path, at.UTC()})
 			}
 		}
 	})
