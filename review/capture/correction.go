@@ -15,13 +15,13 @@ import (
 // These make a prompt something other than a correction.
 const (
 	// courtesies start like an objection and are none.
-	courtesies = "no problem,no worries,no thanks,no thank,no need,no rush,no idea,no tests,no one,no luck,no change,never mind,don't worry,don't bother," +
+	courtesies = "no problem,no worries,no thanks,no thank,no need,no rush,no idea,no tests,no one,no luck,no change,no errors,no error,never mind,don't worry,don't bother," +
 		"don't know,don't think,don't see,don't care,stop the,wait for,wait until,not sure,not bad,not now,never seen,always nice,always good"
 	// requests open a new piece of work, whose requirements sound like rules.
 	requests = "add,write,implement,create,build,fix,make,update,refactor,rename,explain,show,find,look,check,investigate,generate,let's,lets,can you,could you," +
-		"can we,now,next,then,i want,i need,i'd like,we need,help,give,list,review,summarize,summarise,continue,go ahead,search,grep,debug,test,try,read,open,tell,describe,compare"
+		"can we,now,next,then,i want,i need,i'd like,we need,help,give,list,review,summarize,summarise,continue,go ahead,search,grep,debug,test,try,read,open,tell,describe,compare,i think,i guess,i suspect,maybe"
 	// symptoms make a sentence about one thing the report of a bug.
-	symptoms = "breaks,broke,broken,crashes,crashed,fails,failed,failing,hangs,throws,shows,returns,doesn't work,didn't work,isn't working,is slow,is empty,is missing"
+	symptoms = "breaks,broke,broken,crashes,crashed,fails,failed,failing,hangs,throws,shows,returns,doesn't work,didn't work,isn't working,is slow,is empty,is missing,is down,happens,says"
 	// praise may come before a request.
 	praise = "great,good,nice,perfect,thanks,thank you,cool,yes,yep,looks good,lgtm,alright,awesome,done"
 	// forOnce limits a prompt to the task at hand.
@@ -82,13 +82,21 @@ func corrects(prompt string, acted bool) bool {
 		signs, reacts = signs+1, reacts || whole.has("use,prefer")
 	}
 	directs := len(said) > 1 && some(phrase.directs)
+	explained := 0
+	for _, clause := range said {
+		if len(said) > 1 && clause.explains() {
+			explained++
+		}
+	}
 	switch {
+	case !reacts && signs < 2 && whole.has(symptoms):
+		return false
 	case !reacts && slices.ContainsFunc(asked, func(p phrase) bool { return p.starts(requests) && !p.has("use,redo,move,switch,change,revert,instead") }):
 		return false
 	case signs == 0:
-		return len(said) > 1 && (reacts || directs) && some(phrase.explains)
+		return explained >= 2 || explained == 1 && (reacts || directs) || said[0].reacts() && slices.ContainsFunc(said[1:], phrase.elaborates)
 	}
-	return signs >= 2 || reacts || directs || len(said) > 1 && some(phrase.explains)
+	return signs >= 2 || reacts || directs || explained > 0
 }
 
 // ownClauses divides what a person says from what they ask, and leaves out code and others' words.

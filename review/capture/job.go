@@ -90,7 +90,7 @@ func jobOf(c shell.Command) job {
 		switch before := words[i]; {
 		case among(option, cosmetic), among(before, "--reporter --maxfail --tb"), word == "--", word == "run" && j.Program == "npm":
 		case among(option, repairs) && j.changesNothing():
-		case strings.HasPrefix(word, "-") || option != word:
+		case strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+") || option != word:
 			j.How = append(j.How, word)
 		case strings.HasPrefix(before, "-") && !strings.Contains(before, "=") && !among(before, cosmetic) && slices.Contains(j.How, before):
 			j.Values = append(j.Values, word)
@@ -132,11 +132,14 @@ func (j job) verb() string {
 
 func (j job) tests() bool { return j.verb() == "test" }
 
-// wraps reports whether j is the project's own way to do what o did, as `make test` is to `pytest`.
+// wraps reports whether j does what o did in the project's own way, as `make test` does for `pytest`, or in its environment, as `nix develop -c` does.
 func (j job) wraps(o job) bool {
-	const taskRunners = "make just task rake"
-	own := among(j.Program, taskRunners) && j.verb() == o.verb() || j.Program == o.verb()
-	return own && j.Program != o.Program && among(o.verb(), "test build lint install")
+	runsTasks := among(j.Program, "make just task rake") || j.Program == "npm" && among(o.Program, "jest vitest mocha")
+	own := (runsTasks && j.verb() == o.verb() || j.Program == o.verb()) && among(o.verb(), "test build lint install")
+	operands := slices.Concat(j.Targets, j.Values)
+	inside := (anyAmong(operands, "exec run develop shell") || strings.HasSuffix(j.Program, "-run")) && j.covers(o) &&
+		slices.ContainsFunc(operands, func(word string) bool { return programOf(word) == o.Program })
+	return j.Program != o.Program && (own || inside)
 }
 
 func (j job) same(o job) bool { return j.Program == o.Program && j.covers(o) && o.covers(j) }

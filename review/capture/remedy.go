@@ -27,7 +27,7 @@ func (f failing) endedBy(j job) bool {
 	}
 	// Other tests say nothing of a fault in the code, but any of them would have met a fault in the set-up.
 	related := j.within(f.Job) || f.Job.same(j) || j.Program == f.Job.Program && j.tests() && f.Job.tests()
-	return !inCode(f.Error) && (related && slices.ContainsFunc(f.Fixes, setsUp) || !f.Recoded && j.wraps(f.Job))
+	return !inCode(f.Error) && (related && (slices.ContainsFunc(f.Fixes, setsUp) || !f.Recoded && len(f.Fixes) > 0) || !f.Recoded && j.wraps(f.Job))
 }
 
 const (
@@ -54,7 +54,7 @@ func inCode(lines string) bool { return mentions(lines, codeFaults) }
 func setsUp(fix string) bool {
 	return anyAmong(strings.FieldsFunc(fix, func(r rune) bool { return strings.ContainsRune(" :/._-", r) }),
 		"edit export unset source activate install ci sync restore tidy download update upgrade init setup bootstrap prepare generate gen codegen proto protoc mocks "+
-			"migrate seed reset createdb up start restart docker clean cache node_modules use login auth config env chmod submodule lfs build")
+			"migrate seed reset db createdb up start restart docker clean cache node_modules use login auth config env chmod submodule lfs build")
 }
 
 // isSetting reports whether a file sets up the build or the machine, and so is not the code under test.

@@ -10,7 +10,7 @@ import (
 const (
 	objections = "no,nope,nah,stop,wait,wrong,actually,don't,do not,never,not,avoid,refrain,hold on,hang on,careful,ugh,argh,oof,whoa,woah,yikes,ew,sigh,ffs,come on," +
 		"that's wrong,that is wrong,that's not,that is not,that's the wrong,this is wrong,this isn't,that isn't,that won't,revert,undo,again," +
-		"remember,reminder,note,fyi,heads up,for the record,one thing,nit,small thing,almost,close"
+		"remember,reminder,note,fyi,heads up,for the record,one thing,nit,small thing,almost,close,bad idea,dude,hold up,rollback,roll back"
 	blame   = "why did you,why are you,why'd you,did you just,your change,your changes,your edit,your commit,your version,your own,i'd rather,i would rather,i'd prefer"
 	undoing = "delete,remove,drop,move,put,take,leave,revert,change,make,switch,swap,replace,redo,get rid of"
 	// pointers stand for what the agent has just made.
@@ -24,7 +24,7 @@ const (
 		"in future,in the future,for future,next time,you should never,you must never,you should always,you must always,you always,not how we,not the way we," +
 		"as a rule,rule of thumb,we no longer"
 	places = "this repo,this repository,this project,this codebase,this code base,this monorepo,this team,this app,this service,this package,this module,this crate," +
-		"our codebase,our code,our repo,the codebase,the team,around here,everywhere,anywhere,across the"
+		"our codebase,our code,our repo,the codebase,the team,around here,everywhere,anywhere,throughout,across the"
 	precedents = "like everywhere,everywhere else,like the other,like the others,like all the,like the rest,the rest of the,that's how,existing pattern,existing style,existing convention,follow the,a helper,the other tests,style guide,convention,conventions," +
 		"policy,the standard,our standard,the pattern,the rule,contributing,adr,already have,already a,already an,for a reason,on purpose,deliberate,deliberately"
 	// statuses say that something is not there to be changed or used.
@@ -38,7 +38,7 @@ const (
 		"come from,comes from,stay,stays"
 	invariably = "always,never,ever,must,has to,have to,every time,each time,whenever,nowhere,anything,per"
 	// opinions are about how one result turned out.
-	opinions   = "too big,too small,too dark,too much,a bit,fine,right,good,great,better,nice,ugly,same,still,enough,done,what,mine"
+	opinions   = "too big,too small,too dark,too much,a bit,fine,right,good,great,better,nice,ugly,same,is still,it's still,enough,done,what,mine,green,ready,looks,seems"
 	everything = "all every everything anything any each nothing new"
 	// particular words show that a clause is about one thing, or about the two who are talking.
 	particular = "the a an this that these those it it's that's there my your i i'm i'll you we they he she"
@@ -90,7 +90,7 @@ func (p phrase) habit() (said, stressed bool) {
 // speaksForTeam reports whether a clause says what the team does, has or has decided.
 func (p phrase) speaksForTeam() bool {
 	said, _ := p.habit()
-	return said || p.has(decisions) || p.has("our,for us,we have a,we have an,we've got a,we can't,we cannot") ||
+	return said || p.has(decisions) || p.has("we got rid,what we,something we,how we") || p.has("our,for us,we have a,we have an,we've got a,we can't,we cannot") ||
 		p.around("we're,we are", func(_, after []string) bool {
 			return len(after) > 0 && !among(after[0], "done good seeing getting going almost back")
 		})
@@ -106,7 +106,15 @@ func (p phrase) explains() bool {
 	states := func(before, after []string) bool {
 		return len(before)+len(after) > 1 && len(after) > 0 && !anyAmong(before, "i you") && !strings.HasSuffix(after[0], "ing") && after[0] != "not"
 	}
-	return !p.has(opinions) && !p.has(symptoms) && p.around("is,are,isn't,aren't,it's,they're,will,won't,needs,does,doesn't,uses,requires,expects,handles", states)
+	// Any verb will do that agrees with its subject: "it reloads", "CI checks".
+	words := p.words()
+	acts := len(words) > 2 && !among(words[0], "i you") && slices.ContainsFunc(words[1:3], plural) && !p.directs() && !p.starts(requests)
+	return !p.has(opinions) && !p.has(symptoms) && (acts || p.around("is,are,isn't,aren't,it's,they're,will,won't,needs,does,doesn't", states))
+}
+
+// elaborates reports whether a clause says more than which thing was meant, or how it turned out.
+func (p phrase) elaborates() bool {
+	return len(p.words()) >= 5 && !p.has("i,i'm,i'll,i've,me,my,you,should") && !p.has(opinions) && !p.has(symptoms) && !p.starts(requests) && !p.directs()
 }
 
 func (p phrase) statesCustom() bool {
@@ -129,13 +137,15 @@ func (p phrase) reacts() bool {
 		return len(before) == 0 && anyAmong(after[:min(1, len(after))], pointers)
 	}
 	words := p.words()
-	return p.starts(objections) || p.has(blame) || p.around("you,you're,you've", did) || p.around(undoing, points) ||
+	drawnOut := strings.HasPrefix(string(p), " noo") || strings.HasPrefix(string(p), " ughh")
+	return drawnOut || p.starts(objections) || p.has(blame) || p.around("you,you're,you've", did) || p.around(undoing, points) ||
 		len(words) > 1 && among(words[0], "that that's those") || p.ends("again") && !p.has("try,run,look,check") || p.has("instead,rather than")
 }
 
 // directs reports whether a clause says what to do in place of something.
 func (p phrase) directs() bool {
-	return p.starts("use,put,keep,follow,open,rewrite,pass,log,call,edit,run,add,write,wrap,return,leave,move,import,prefer,go through,stick") || p.ends("please,only")
+	return p.starts("use,put,keep,follow,open,rewrite,pass,log,call,edit,run,add,write,wrap,return,leave,move,import,prefer,go through,stick") || p.ends("please,only") ||
+		p.around("it,them", func(before, after []string) bool { return len(before) == 1 && len(after) > 0 })
 }
 
 // generalises reports whether a clause lays down a rule for a class of things, as "handlers must be thin" does.
@@ -153,7 +163,7 @@ func isClass(subject, rest []string) bool {
 }
 
 func plural(word string) bool {
-	return len(word) > 2 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "'s") && !among(word, "this was has does yes")
+	return len(word) > 2 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "'s") && !among(word, "this was has does yes always thanks status")
 }
 
 // bans reports whether a clause forbids a kind of thing, as "no globals in handlers" and "don't use lodash" do.
