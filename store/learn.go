@@ -87,7 +87,7 @@ func (s *Store) Answered(ctx context.Context, call Call, episodes []review.Episo
 	})
 }
 
-// claimsAbout finds what a session would be given at the episode's error, or what says the same as its remark.
+// claimsAbout finds what a session would be given about the episode's very error, or what says the same as its remark.
 func (t *tx) claimsAbout(reader review.Reader, e review.Episode) (about []*review.Claim, err error) {
 	if e.Remark == "" {
 		lines := failure.Lines(review.CleanQuery(e.Error))
@@ -95,6 +95,9 @@ func (t *tx) claimsAbout(reader review.Reader, e review.Episode) (about []*revie
 		if err != nil {
 			return nil, err
 		}
+		about = slices.DeleteFunc(about, func(c *review.Claim) bool {
+			return lines != "" && !capture.NamesError(slices.Concat([]string{c.Text, c.Why}, c.Cues, c.ErrorLines()), lines)
+		})
 		known, err := t.RepeatedError(reader.Repo, failure.Parse(lines).Signature)
 		if err != nil {
 			return nil, err

@@ -75,12 +75,17 @@ func TestAnsweredCountsOnlyWhatThePersonIsGiven(t *testing.T) {
 	database, pnpm := bob.Write(lesson).ID, bob.Write(says("Use pnpm for packages in this workspace, never npm")).ID
 	bob.Write(says("Store timestamps in UTC and convert only in the UI."))
 	bob.Write(asking(review.ScopePrivate, says("Squash commits before merging a branch")))
+	port := says("The tests need Postgres on port 5433")
+	port.Cues = []string{"connection refused on port 5432"}
+	port.Evidence = []review.Evidence{{Command: "make test", Output: `psql: error: connection to server at "localhost", port 5432 failed: Connection refused`}}
+	bob.Write(port)
 	episodes := []review.Episode{
 		{Command: "make test", Error: refusal}, {Command: "make test", Error: "protoc-gen-go: program not found or is not executable"},
 		{Remark: "No, use pnpm for packages, never npm"}, {Remark: "Squash commits before merging a branch"}, {Command: "make test"},
 		{Remark: "No, we never store timestamps in UTC, we use local time."},
+		{Command: "bundle exec rspec spec/jobs", Error: "Redis::CannotConnectError:\nError connecting to Redis on 127.0.0.1:6379 (Errno::ECONNREFUSED)"},
 	}
-	for p, want := range map[*storetest.Person][]review.ClaimID{w.Ann: {database, "", pnpm, "", "", ""}, w.Outsider: make([]review.ClaimID, 6)} {
+	for p, want := range map[*storetest.Person][]review.ClaimID{w.Ann: {database, "", pnpm, "", "", "", ""}, w.Outsider: make([]review.ClaimID, 7)} {
 		got, err := w.Store.Answered(t.Context(), p.Unseen("s", billing).Call(), episodes)
 		w.Must(err)
 		equal(t, p.Email, got, want)

@@ -66,3 +66,22 @@ func Restates(remark, claim string) bool {
 	})
 	return !r.rejects(c) && !c.rejects(r) && !otherValue && !retracts
 }
+
+// NamesError reports whether a claim's texts hold most of the words of one of an error's lines. A session
+// is also given claims about errors that are only alike, as one refused connection is to another.
+func NamesError(texts []string, errorLines string) bool {
+	var known []words.Term
+	for _, text := range texts {
+		for line := range strings.Lines(text) {
+			known = append(known, topic(line)...)
+		}
+	}
+	for line := range strings.Lines(errorLines) {
+		terms := topic(line)
+		all := len(terms)
+		if missing := len(slices.DeleteFunc(terms, func(t words.Term) bool { return slices.Contains(known, t) })); 2*missing < all {
+			return true
+		}
+	}
+	return false
+}
