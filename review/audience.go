@@ -95,6 +95,7 @@ func (d *Directory) ReposAt(c *Claim, scope Scope) []*Repo {
 	return slices.DeleteFunc(d.AllRepos(), func(r *Repo) bool { return !c.PlacedIn(scope, r) })
 }
 
+// PlacedIn reports whether the claim, at some scope, applies in a repository.
 func (c *Claim) PlacedIn(scope Scope, r *Repo) bool {
 	return scope == ScopeOrg || scope == ScopeTeam && r.Of(c.Team) ||
 		scope.Shared() && (r.ID == c.Repo || slices.Contains(c.Repos, r.ID))

@@ -89,6 +89,7 @@ func With[T comparable](list []T, item T) []T {
 	return append(slices.Clone(list), item)
 }
 
+// Without returns a list less the items that drop picks, and leaves the list as it is.
 func Without[T any](list []T, drop func(T) bool) []T {
 	if !slices.ContainsFunc(list, drop) {
 		return list

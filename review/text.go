@@ -134,6 +134,7 @@ func notOneOf[T ~string](field string, value T, allowed []T) *Error {
 	return BadField(field, "%s cannot be %q.", field, Clip(string(value), 60)).Try("Use one of: %s.", strings.Join(names, ", "))
 }
 
+// AtMost refuses a list that is too long.
 func AtMost(field string, n, limit int) error {
 	if n > limit {
 		return BadField(field, "%s has %d items, and the limit is %d.", field, n, limit).Try("Keep the %d that matter most.", limit)

@@ -9,7 +9,6 @@ import (
 	"hearsay/review/deadend"
 	"hearsay/review/failure"
 	"hearsay/store/internal/claims"
-	"hearsay/store/internal/db"
 	"hearsay/store/internal/failures"
 )
 
@@ -100,20 +99,9 @@ func (p *picker) lessonAmong(hits []review.ClaimID) (review.ClaimID, error) {
 	return "", err
 }
 
-// recordRecoveries notes how long the session's own failures took to get past. Each counts once.
-func (resp *response) recordRecoveries(all []deadend.Recovered) error {
-	t := resp.t
-	for _, r := range all {
-		id, _ := strconv.ParseInt(r.Failure, 10, 64) // Anything else names no failure.
-		var f deadend.Failure
-		found, err := t.One(`SELECT `+failures.Columns+` FROM failures WHERE id = ? AND session_id + 0 = ? AND steps = 0`, db.Args{id, resp.session.ID}, failures.Fields(&f)...)
-		if err == nil && found {
-			f.Steps, f.Seconds = min(max(r.Steps, 1), deadend.MaxRecoverySteps), int(min(max(t.Now.Sub(f.At), 0), deadend.MaxRecoveryTime).Seconds())
-			err = failures.Recover(t.Rows(), &f)
-		}
-		if err != nil {
-			return err
-		}
+func (resp *response) recordRecoveries(all []deadend.Recovered) (err error) {
+	for i := 0; err == nil && i < len(all); i++ {
+		err = failures.Recover(resp.t.Rows(), resp.session.ID, all[i])
 	}
-	return nil
+	return err
 }

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"slices"
 	"testing"
 
 	"hearsay/review"
@@ -86,7 +87,7 @@ func TestALineThatComesBackIsPartOfItsFilesEdit(t *testing.T) {
 			ann := w.Ann.Begin("a", billing)
 			first := importLines(ann, "AGENTS.md", old, rule)
 			decideFile(w, first.ID, review.ActionApprove)
-			ids := append(first.Claims, importLines(ann, "AGENTS.md", edited).Claims...)
+			ids := slices.Concat(first.Claims, importLines(ann, "AGENTS.md", edited).Claims)
 			decideFile(w, first.ID, review.ActionApprove)
 			importLines(ann, "AGENTS.md", edited, rule)
 			importLines(ann, "AGENTS.md", edited)

@@ -94,6 +94,7 @@ func (p Claim) stranded() bool {
 	return !p.can(review.Action(p.Form.Name))
 }
 
+// EraseForm names the form that erases, so that a refusal is shown in it.
 const EraseForm = "erase"
 
 func (p Claim) erasable() bool { return p.Viewer.Admin && !p.Erased }

@@ -72,6 +72,7 @@ func (f Form) ticked(name, value string, initial bool) bool {
 	return initial
 }
 
+// Faulty reports whether the form was refused because of a field.
 func (f Form) Faulty(name string) bool { return f.Err != nil && f.Err.Field == name }
 
 func (f Form) id(name string) string { return f.Name + "-" + name }
@@ -107,42 +108,34 @@ func OrAny(label string, choices []Choice) []Choice {
 	return append([]Choice{{Label: label}}, choices...)
 }
 
+func choices[T any](values []T, choice func(T) Choice) []Choice {
+	all := make([]Choice, len(values))
+	for i, v := range values {
+		all[i] = choice(v)
+	}
+	return all
+}
+
+// ChoicesOf labels each value as a sentence would have it.
 func ChoicesOf[T ~string](values []T) []Choice {
-	choices := make([]Choice, len(values))
-	for i, v := range values {
-		choices[i] = Choice{Value: string(v), Label: Sentence(v)}
-	}
-	return choices
+	return choices(values, func(v T) Choice { return Choice{Value: string(v), Label: Sentence(v)} })
 }
 
+// Verbatim labels each value with itself.
 func Verbatim(values []string) []Choice {
-	choices := make([]Choice, len(values))
-	for i, v := range values {
-		choices[i] = Choice{Value: v, Label: v}
-	}
-	return choices
+	return choices(values, func(v string) Choice { return Choice{Value: v, Label: v} })
 }
 
+// TeamChoices offers teams by their slugs.
 func TeamChoices(teams []*review.Team) []Choice {
-	choices := make([]Choice, len(teams))
-	for i, t := range teams {
-		choices[i] = Choice{Value: t.Slug, Label: t.Slug}
-	}
-	return choices
+	return choices(teams, func(t *review.Team) Choice { return Choice{Value: t.Slug, Label: t.Slug} })
 }
 
 func (f Frame) repoChoices(repos []*review.Repo) []Choice {
-	choices := make([]Choice, len(repos))
-	for i, r := range repos {
-		choices[i] = Choice{Value: r.Key, Label: f.RepoName(r.ID)}
-	}
-	return choices
+	return choices(repos, func(r *review.Repo) Choice { return Choice{Value: r.Key, Label: f.RepoName(r.ID)} })
 }
 
+// PersonChoices offers people by their addresses.
 func PersonChoices(people []*review.Person) []Choice {
-	choices := make([]Choice, len(people))
-	for i, p := range people {
-		choices[i] = Choice{Value: p.Email, Label: p.Label()}
-	}
-	return choices
+	return choices(people, func(p *review.Person) Choice { return Choice{Value: p.Email, Label: p.Label()} })
 }

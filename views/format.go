@@ -66,6 +66,7 @@ func Relative(t, now time.Time) string {
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
+// Exact words a time to the second, in UTC.
 func Exact(t time.Time) string { return t.UTC().Format("Mon 2 Jan 2006, 15:04:05 UTC") }
 
 // Link builds a local URL from a path and name, value pairs. Empty values are
@@ -87,6 +88,7 @@ func Link(path string, pairs ...string) string {
 	return path + "?" + query.Encode()
 }
 
+// ID writes a number as it stands in an address or a form.
 func ID[T ~int64 | ~int](n T) string { return strconv.FormatInt(int64(n), 10) }
 
 // Choose is a conditional expression, which templates lack.
@@ -111,6 +113,7 @@ func Sentence[T ~string](name T) string {
 	return UpperFirst(strings.ReplaceAll(string(name), "_", " "))
 }
 
+// UpperFirst starts a text with a capital.
 func UpperFirst(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	if size == 0 {

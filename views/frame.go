@@ -76,6 +76,7 @@ func (f Frame) query() url.Values {
 // QueryForm is the page's URL as a form, so that filters show what is in force.
 func (f Frame) QueryForm(name string) Form { return Form{Name: name, Values: f.query()} }
 
+// NameOf is what pages call a person.
 func (f Frame) NameOf(person review.PersonID) string { return f.Dir.Person(person).Label() }
 
 // RepoName leaves out the host, which rarely tells two repositories apart.

@@ -12,6 +12,7 @@ type Mark struct {
 	icon, label string
 }
 
+// StateMark is the badge of a state.
 func StateMark(s review.State) Mark {
 	switch s {
 	case review.Candidate:

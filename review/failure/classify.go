@@ -124,27 +124,9 @@ func kindOf(text string) line {
 	if strings.HasPrefix(text, "--- a/") {
 		return line{text: text, kind: heading}
 	}
-	troubled := false
 	fields := strings.Fields(text)
-	for i, field := range fields {
-		word := strings.TrimFunc(field, func(r rune) bool { return !unicode.IsLetter(r) })
-		word, _, coded := strings.Cut(word, "[")
-		low := strings.ToLower(word)
-		counted := i > 0 && strings.Trim(fields[i-1], "0123456789(:") == ""
-		switch none := i > 0 && slices.Contains([]string{"0", "no", "without"}, strings.ToLower(fields[i-1])) || i+1 < len(fields) && strings.Trim(fields[i+1], ",") == "0"; {
-		case none:
-		case labels()[low]:
-			troubled = true
-			l.plain = l.plain || coded || strings.HasSuffix(field, ":") || word == strings.ToUpper(word) || i == 0 || counted ||
-				i == 1 && (fields[0] == "npm" || strings.HasSuffix(fields[0], ":"))
-		case strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception") || strings.HasPrefix(word, "ERR_"):
-			troubled = true
-			l.plain = l.plain || strings.HasSuffix(field, ":") || len(fields) == 1 && !strings.ContainsAny(field, "(=") || strings.HasPrefix(word, "ERR_")
-		case troubles()[low]:
-			troubled = true
-			l.plain = l.plain || strings.HasPrefix(word, "FAIL") || word == "CONFLICT" || text == "Killed" || counted && low == "failed"
-		}
-	}
+	var troubled bool
+	troubled, l.plain = troubleIn(text, fields)
 	warning := has("warning:") || has("warn ") || has("[warn") || has(" info ") || has("[info") || has("deprecat")
 	located := strings.Contains(fields[0], ".") || fields[0] == "e:"
 	located = located && diagnostic().MatchString(text)
@@ -165,6 +147,30 @@ func kindOf(text string) line {
 		l.kind = message
 	}
 	return l
+}
+
+// troubleIn reports whether a line has a word for a failure, and whether that is used as an error uses it.
+func troubleIn(text string, fields []string) (troubled, plain bool) {
+	for i, field := range fields {
+		word := strings.TrimFunc(field, func(r rune) bool { return !unicode.IsLetter(r) })
+		word, _, coded := strings.Cut(word, "[")
+		low := strings.ToLower(word)
+		counted := i > 0 && strings.Trim(fields[i-1], "0123456789(:") == ""
+		switch none := i > 0 && slices.Contains([]string{"0", "no", "without"}, strings.ToLower(fields[i-1])) || i+1 < len(fields) && strings.Trim(fields[i+1], ",") == "0"; {
+		case none:
+		case labels()[low]:
+			troubled = true
+			plain = plain || coded || strings.HasSuffix(field, ":") || word == strings.ToUpper(word) || i == 0 || counted ||
+				i == 1 && (fields[0] == "npm" || strings.HasSuffix(fields[0], ":"))
+		case strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception") || strings.HasPrefix(word, "ERR_"):
+			troubled = true
+			plain = plain || strings.HasSuffix(field, ":") || len(fields) == 1 && !strings.ContainsAny(field, "(=") || strings.HasPrefix(word, "ERR_")
+		case troubles()[low]:
+			troubled = true
+			plain = plain || strings.HasPrefix(word, "FAIL") || word == "CONFLICT" || text == "Killed" || counted && low == "failed"
+		}
+	}
+	return troubled, plain
 }
 
 // specificWords counts the words of a line that not every failure has.

@@ -43,14 +43,15 @@ func pass(s string) string {
 	for i := 0; i < len(s); {
 		var secret span
 		next := i + 1
-		if isWord(s[i]) {
+		switch {
+		case isWord(s[i]):
 			for next < len(s) && isWord(s[next]) {
 				next++
 			}
 			secret = secretAt(s, span{i, next})
-		} else if s[i] == ':' {
+		case s[i] == ':':
 			secret = afterColon(s, i)
-		} else if s[i] == '/' {
+		case s[i] == '/':
 			secret = oraclePassword(s, i)
 		}
 		if !secret.found() {

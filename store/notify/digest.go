@@ -52,7 +52,7 @@ func loadDigest(t *claims.Tx, p *review.Person, team *review.Team) (*readmodel.D
 	if err != nil {
 		return nil, err
 	}
-	expiring, expired := expiringRows(t, lapsing)
+	expiring, expired := expiringRows(lapsing)
 	if d.DeadEnds, err = unansweredDeadEnds(t, p, team.ID); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func loadDigest(t *claims.Tx, p *review.Person, team *review.Team) (*readmodel.D
 
 // expiringRows sorts out what has expired already, whatever its row says. Of
 // the rest, what has reached most sessions would be missed most.
-func expiringRows(t *claims.Tx, lapsing []claims.LapsingClaim) (leads []digestRow, expired []review.ClaimID) {
+func expiringRows(lapsing []claims.LapsingClaim) (leads []digestRow, expired []review.ClaimID) {
 	for _, l := range lapsing {
 		if l.Expired {
 			expired = append(expired, l.ID)

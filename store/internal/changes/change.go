@@ -28,6 +28,7 @@ func (t *Tx) Amend(id review.ClaimID, event review.Event, edit func(*review.Stan
 	return t.Change(c, next, event)
 }
 
+// Replace is Change for an edit that goes beyond the standing.
 func (t *Tx) Replace(before, after *review.Claim, event review.Event) error {
 	if err := t.Save(before, after, event); err != nil {
 		return err

@@ -14,6 +14,7 @@ func (t *Tx) breakerCount(c *review.Claim) (s review.BreakerCount, err error) {
 	return s, err
 }
 
+// HoldIfTripped holds a claim that has reached a limit of the breaker, and tells its owners.
 func (t *Tx) HoldIfTripped(c *review.Claim) error {
 	spread, err := t.breakerCount(c)
 	trip := spread.Trip(t.Dir.Limits(c))

@@ -109,6 +109,7 @@ func (t *Tx) notifyHolders(c *review.Claim, trace exposure.Trace, kind review.No
 	return t.Notify(holders, c.ID, kind)
 }
 
+// Notify queues a notice for each session.
 func (t *Tx) Notify(sessions []review.SessionID, claim review.ClaimID, kind review.NoticeKind) error {
 	return t.AddNotices(sessions, claim, kind, true)
 }

@@ -16,6 +16,7 @@ func (t *Tx) PairSubjects(c, other *review.Claim) error {
 	return t.ReloadDirectory()
 }
 
+// UnpairSubjects takes back PairSubjects.
 func (t *Tx) UnpairSubjects(id, other review.ClaimID) error {
 	n, err := t.Affected(`DELETE FROM subject_pairs WHERE claim_id = ? AND other_id = ?`, id, other)
 	if err != nil || n == 0 {

@@ -3,6 +3,7 @@ package failures
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"hearsay/review"
@@ -12,9 +13,9 @@ import (
 	"hearsay/store/notify"
 )
 
-const Columns = `id, session_id, person_id, repo_id, signature, at, claim_id, steps, seconds`
+const columns = `id, session_id, person_id, repo_id, signature, at, claim_id, steps, seconds`
 
-func Fields(f *deadend.Failure) db.Args {
+func fields(f *deadend.Failure) db.Args {
 	return db.Args{&f.ID, &f.Session, &f.Person, &f.Repo, &f.Signature, &f.At, &f.Lesson, &f.Steps, &f.Seconds}
 }
 
@@ -36,7 +37,7 @@ func Record(t *claims.Tx, f *deadend.Failure, lines []string, known *deadend.Rep
 			return err
 		}
 	}
-	return t.Exec(`INSERT INTO failures (`+Columns+`, lines) VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, ?)`,
+	return t.Exec(`INSERT INTO failures (`+columns+`, lines) VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, ?)`,
 		f.ID, f.Session, f.Person, f.Repo, f.Signature, f.At, f.Lesson, strings.Join(lines, "\n"))
 }
 
@@ -55,7 +56,7 @@ func firstRepeat(t *claims.Tx, f *deadend.Failure) (*deadend.RepeatedError, erro
 }
 
 func failuresOf(t *claims.Tx, e *deadend.RepeatedError) ([]deadend.Failure, error) {
-	return db.List(t, Fields, `SELECT `+Columns+` FROM failures WHERE repo_id = ? AND signature = ? ORDER BY id`, e.Repo, e.Signature)
+	return db.List(t, fields, `SELECT `+columns+` FROM failures WHERE repo_id = ? AND signature = ? ORDER BY id`, e.Repo, e.Signature)
 }
 
 // countAnew counts an error from all of its failures. The caller saves it.
@@ -132,7 +133,15 @@ func becameCostly(t *claims.Tx, e *deadend.RepeatedError) error {
 	return notify.AnnounceDeadEnd(t, e)
 }
 
-func Recover(t *claims.Tx, f *deadend.Failure) error {
+// Recover notes how long one of a session's own failures took to get past. Each counts once.
+func Recover(t *claims.Tx, session review.SessionID, r deadend.Recovered) error {
+	id, _ := strconv.ParseInt(r.Failure, 10, 64) // Anything else names no failure.
+	f := &deadend.Failure{}
+	found, err := t.One(`SELECT `+columns+` FROM failures WHERE id = ? AND session_id + 0 = ? AND steps = 0`, db.Args{id, session}, fields(f)...)
+	if err != nil || !found {
+		return err
+	}
+	f.Steps, f.Seconds = min(max(r.Steps, 1), deadend.MaxRecoverySteps), int(min(max(t.Now.Sub(f.At), 0), deadend.MaxRecoveryTime).Seconds())
 	if err := t.Exec(`UPDATE failures SET steps = ?, seconds = ? WHERE id = ?`, f.Steps, f.Seconds, f.ID); err != nil {
 		return err
 	}

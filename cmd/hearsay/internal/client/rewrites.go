@@ -76,7 +76,7 @@ func (p Project) Rewrote(ctx context.Context, commits []string) map[string][]str
 // rewoundTip returns where the branch stood before the reset or rebase that led up to a commit, if one did.
 // before has the entries that precede the commit's.
 func rewoundTip(before []reflogEntry) string {
-	for i := 0; i < len(before)-1; i++ {
+	for i := range len(before) - 1 {
 		switch e := before[i]; {
 		case e.action == "checkout" || strings.HasSuffix(e.action, "(finish)") || strings.HasSuffix(e.action, "(abort)"):
 			return ""
