@@ -36,7 +36,7 @@ test: ## Install what the tests need where possible, then run them
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
 	HEARSAY_TEST_ENGINE=postgres go test -count=1 -timeout 30m $(TESTFLAGS) ./store/... ./web/api/...
 
-test-agents: ## Run the real agent CLIs, and the MCP project's client and conformance suite
+test-agents: ## Run the five real agent CLIs, and the MCP project's client and conformance suite
 	-e2e/tools.sh agents claude copilot opencode node22
 	go test -count=1 -timeout 30m -tags agents -v ./e2e/agents
 

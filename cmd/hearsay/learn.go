@@ -88,15 +88,14 @@ func (f learnFlags) run(cmd *cobra.Command, options *client.Options, agent []str
 	if err != nil {
 		return err
 	}
-	outcome, left := learn.Worded, episodes[len(batch):]
+	left := episodes[len(batch):]
 	if written == 0 {
-		outcome = learn.Ignored
-		fmt.Fprintf(stderr, "%s wrote no new claim, so these episodes stay on offer. If it could not write, `hearsay doctor` says why.\n", agent[0])
+		fmt.Fprintf(stderr, "%s wrote no new claim. If it could not, `hearsay doctor` says why, and --all offers these episodes again.\n", agent[0])
 	}
 	if len(left) > 0 {
 		fmt.Fprintf(stderr, "Run it again for the other %d.\n", len(left))
 	}
-	if err = history.Record(outcome, batch); f.all {
+	if err = history.Record(learn.Worded, batch); f.all {
 		err = errors.Join(err, history.Record(learn.Postponed, left))
 	}
 	if err != nil || !f.json {

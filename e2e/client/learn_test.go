@@ -132,18 +132,17 @@ func TestRepeatingARunReachesEveryEpisode(t *testing.T) {
 		pastSession(w, name, "error: the plugin "+name+"x refuses to load")
 	}
 	wantIn(t, w.Hearsay("learn", "--dry-run"), "may leave out")
-	wantIn(t, w.Try("", "learn", "--", "sh", "-c", "cat >../first").Stderr, "Handing 40", "stay on offer")
+	wantIn(t, w.Try("", "learn", "--", "sh", "-c", "cat >../first").Stderr, "Handing 40", "other 10", "--all offers these episodes again")
 	notes := []string{"Ledgers close monthly", "Fonts are bundled", "Queues drain at night", "Icons come as sprites", "Reports use Berlin time"}
 	run := func(flag, want string) {
 		t.Helper()
 		wantIn(t, w.Try("", "learn", flag, "--", "sh", "-c", `cat >../task; hearsay remember "$0" --quote "my own words"`, notes[0]).Stderr, want)
 		notes = notes[1:]
 	}
-	run("--all=false", "other 10")
-	if first := strings.Split(w.Read("../task"), "EPISODES\n")[1]; strings.Contains(w.Read("../first"), first[:strings.Index(first, "\n")]) {
-		t.Error("the episodes that an agent ignored came first again")
-	}
 	run("--all=false", "Handing 10")
+	if first := strings.Split(w.Read("../task"), "EPISODES\n")[1]; strings.Contains(w.Read("../first"), first[:strings.Index(first, "\n")]) {
+		t.Error("the episodes of the first run came again")
+	}
 	run("--all", "other 10")
 	run("--all", "Handing 10")
 	run("--all", "Handing 40")

@@ -95,3 +95,12 @@ func TestAToolsWrapperAloneIsNoMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedConnectionToAnotherPortIsNoMatch(t *testing.T) {
+	lessons := []Lesson{{ID: "a", Prose: []string{"Start the database first"}, Phrases: Stated("Error: connect ECONNREFUSED 127.0.0.1:5432")}}
+	for lines, want := range map[string]int{"Error: connect ECONNREFUSED 127.0.0.1:5432": 1, "Error: connect ECONNREFUSED 127.0.0.1:6379": 0} {
+		if got := NewQuery("npm test", lines, search.New(), nil).Best(lessons); len(got) != want {
+			t.Errorf("%s brings %d lessons", lines, len(got))
+		}
+	}
+}

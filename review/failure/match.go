@@ -150,6 +150,8 @@ type Query struct {
 	lines []string
 	// messages are the words of those lines, in order.
 	messages [][]word
+	// ports are those that the error could not connect to.
+	ports []string
 	// enough is the score that a lesson needs.
 	enough float64
 	// terms and pairs hold what the error's words, and its neighbouring words, count for.
@@ -164,6 +166,9 @@ type Query struct {
 func NewQuery(command, lines string, index *search.Index, partitions []search.Partition) *Query {
 	q := &Query{terms: map[words.Term]float64{}, pairs: map[[2]words.Term]bool{}, command: map[words.Term]bool{}, rarity: map[words.Term]float64{}}
 	q.enough = enough
+	if holdsAny(strings.ToLower(lines), "refused", "connect") {
+		q.ports = portsIn(lines)
+	}
 	for _, w := range telling(wordsOf(command)) {
 		q.command[w.term] = true
 	}
@@ -224,6 +229,9 @@ func (q *Query) Best(lessons []Lesson) (ids []string) {
 // them that stand side by side in both, its best phrase and its longest quote.
 // A shared command adds to that, and cannot stand in for it.
 func (q *Query) score(l Lesson) float64 {
+	if q.otherService(l) {
+		return 0
+	}
 	shared, pairs := map[words.Term]float64{}, map[[2]words.Term]float64{}
 	var phrase, run float64
 	read := func(text string) []word {
@@ -251,6 +259,24 @@ func (q *Query) score(l Lesson) float64 {
 	}
 	score := wordShare*sum(shared) + pairShare*sum(pairs) + phraseShare*phrase + runShare*run
 	return score * (1 + commandShare*q.sameCommand(l))
+}
+
+// A port of five digits is often one that the system picked.
+var port = pattern(`(?i)(?:\bport[ =:]+|(?:localhost|\d\.\d+|\]):)(\d{2,4})\b`)
+
+func portsIn(texts ...string) (ports []string) {
+	for _, text := range texts {
+		for _, found := range port().FindAllStringSubmatch(text, -1) {
+			ports = append(ports, found[1])
+		}
+	}
+	return ports
+}
+
+// otherService reports whether the lesson's own errors name ports, and nothing in it names this error's.
+func (q *Query) otherService(l Lesson) bool {
+	return len(q.ports) > 0 && len(portsIn(l.Phrases...)) > 0 &&
+		!slices.ContainsFunc(slices.Concat(l.Phrases, l.Prose), func(text string) bool { return holdsAny(text, q.ports...) })
 }
 
 // sum adds in a fixed order, so that equal lessons score the same each time.

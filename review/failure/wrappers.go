@@ -19,6 +19,8 @@ var wrappers = []string{
 	"rails aborted!", "rake aborted!", "ActionView::Template::Error", "Failure/Error:",
 	// Java, Python and Node
 	"Failed to execute goal", "Exception in thread", "subprocess-exited-with-error", "did not run successfully", "UnhandledPromiseRejection",
+	// Any network library
+	"127.0.0.1", "0.0.0.0", "[::1]",
 	// Docker
 	"Error response from daemon", "failed to solve", "did not complete successfully",
 }

@@ -16,10 +16,8 @@ type Outcome string
 
 // The outcomes.
 const (
-	// Worded episodes went to an agent that wrote something.
+	// Worded episodes went to an agent that ended well, whether or not it found them worth a claim.
 	Worded Outcome = ""
-	// Ignored ones went to an agent that wrote nothing, which may not have been able to.
-	Ignored Outcome = "?"
 	// Postponed ones were asked for again, and did not fit in that run.
 	Postponed Outcome = "+"
 )
@@ -29,8 +27,6 @@ const (
 type History struct {
 	path              string
 	worded, postponed map[string]bool
-	// ignored has the place in the file at which each key was last ignored.
-	ignored map[string]int
 }
 
 // OpenHistory reads a project's history, which is empty before its first run.
@@ -39,16 +35,12 @@ func OpenHistory(project client.Project) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &History{filepath.Join(filepath.Dir(config), "learned", key("project", project.Key())), map[string]bool{}, map[string]bool{}, map[string]int{}}
+	h := &History{filepath.Join(filepath.Dir(config), "learned", key("project", project.Key())), map[string]bool{}, map[string]bool{}}
 	content, err := os.ReadFile(h.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for i, line := range strings.Fields(string(content)) {
-		if key, found := strings.CutPrefix(line, string(Ignored)); found {
-			h.ignored[key] = i + 1
-			continue
-		}
+	for line := range strings.FieldsSeq(string(content)) {
 		key, postponed := strings.CutPrefix(line, string(Postponed))
 		h.worded[key], h.postponed[key] = !postponed, postponed
 	}
@@ -60,13 +52,11 @@ func (h *History) Unworded(episodes []Episode) []Episode {
 	return slices.DeleteFunc(episodes, func(e Episode) bool { return e.in(h.worded) })
 }
 
-// Next puts the episodes in the order to hand them over, so that repeating a run reaches them all:
-// it finishes what was postponed before starting over, and takes ignored ones last.
+// Next finishes what was postponed before starting over, so that repeating a run reaches every episode.
 func (h *History) Next(episodes []Episode) []Episode {
 	if slices.ContainsFunc(episodes, func(e Episode) bool { return e.in(h.postponed) }) {
-		episodes = h.Unworded(episodes)
+		return h.Unworded(episodes)
 	}
-	slices.SortStableFunc(episodes, func(a, b Episode) int { return h.ignored[a.keys[0]] - h.ignored[b.keys[0]] })
 	return episodes
 }
 
