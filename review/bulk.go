@@ -72,10 +72,10 @@ func EndingFirst(oldestFirst []BulkStep) []BulkStep {
 // InBulk says what a bulk action does to one claim, or why it does nothing. A
 // line that has left its file is part of an edit: accepting the edit retires
 // the line, and rejecting the edit keeps it if it was approved. So is a line
-// that has come back, which only accepting the edit reinstates.
+// that has come back, which approving or keeping reinstates.
 func (d *Directory) InBulk(p *Person, c *Claim, action Action, reason string, now time.Time) (Action, error) {
 	switch gone := c.Asked(AskRetire); {
-	case c.Returned() && action == ActionApprove:
+	case c.Returned() && (action == ActionApprove || action == ActionKeep):
 		return ActionReinstate, d.Entitled(p, c, ActionReinstate)
 	case c.Returned():
 		action = ActionKeep

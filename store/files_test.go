@@ -79,6 +79,7 @@ func TestALineThatComesBackIsPartOfItsFilesEdit(t *testing.T) {
 	const old, edited, rule = "The build requires JDK 17", "The build requires JDK 25", "Keep commits small"
 	for action, want := range map[review.Action][]review.State{
 		review.ActionApprove: {review.Approved, review.Approved, review.Expired},
+		review.ActionKeep:    {review.Approved, review.Approved, review.Approved},
 		review.ActionReject:  {review.Expired, review.Expired, review.Approved},
 		review.ActionDismiss: {review.Expired, review.Expired, review.Expired},
 	} {
@@ -99,7 +100,8 @@ func TestALineThatComesBackIsPartOfItsFilesEdit(t *testing.T) {
 			equal(t, "items", len(waiting()), 1)
 			done := decideFile(w, first.ID, action)
 			equal(t, "states", statesOf(w, ids...), want)
-			equal(t, "items left", len(waiting()), 0)
+			// Keeping both versions sets them against each other.
+			equal(t, "whether an item is left", len(waiting()) > 0, action == review.ActionKeep)
 			undoAll(w.Owner, done.ID)
 			equal(t, "states after undo", statesOf(w, ids...), []review.State{review.Expired, review.Expired, review.Approved})
 			equal(t, "items after undo", len(waiting()), 1)

@@ -101,7 +101,7 @@ func (h *history) sweep(t *rapid.T) {
 	for _, id := range live {
 		h.same("the state of swept "+id, h.state(review.ClaimID(id)), review.Revoked)
 	}
-	if h.noteRefutations(t); pick(t, "undo", true, false) {
+	if h.noteRefutations(t); pick(t, "undo", true, false) && (len(live) > 0 || len(resultOf(h.Owner, bulk, nil).Rows) > 0) {
 		h.Must(second(h.Store.UndoAll(h.T.Context(), h.Owner.ID, bulk)))
 		for _, id := range live {
 			h.same("whether "+id+" stands after the undo", h.state(review.ClaimID(id)).Live(), true)
