@@ -131,3 +131,17 @@ func TestSessionsWithoutAHarnessHideNoConnection(t *testing.T) {
 	w.Must(err)
 	equal(t, "harnesses", len(calls[w.Bob.ID].Clients), 1)
 }
+
+func TestARevocationThatWasTakenBackBlamesNobodyLater(t *testing.T) {
+	w := newWorld(t)
+	older := w.Ann.Begin("older", billing).Write(says("Invoices are rendered at night")).ID
+	id := w.Ann.Begin("a", billing).Write(says("Refunds need two people")).ID
+	w.Bob.Begin("b", billing).Recall("invoices")
+	w.Owner.Decide(older, review.DecisionInput{Action: review.ActionMerge, Other: id})
+	w.Owner.Do(review.ActionRevoke, id)
+	equal(t, "misled while the two count as one", len(misledOn(w.Bob)[id]), 1)
+	w.Owner.Do(review.ActionReinstate, id)
+	w.Owner.Do(review.ActionSplit, older)
+	w.Owner.Do(review.ActionRevoke, id)
+	equal(t, "misled by a claim that it never had", len(misledOn(w.Bob)[id]), 0)
+}

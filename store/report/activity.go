@@ -177,12 +177,16 @@ func (s *Service) LastCalls(ctx context.Context, people []*review.Person) (map[r
 	})
 }
 
+// ofThisRefutation keeps the notices n of a claim's latest refutation. One that was taken back may have reached other sessions.
+const ofThisRefutation = `n.kind = 'retraction' AND NOT n.warning
+	AND n.seq > (SELECT max(e.seq) FROM events e WHERE e.claim_id = n.claim_id AND e.entered IN ('rejected', 'revoked'))`
+
 // Retractions lists the refuted claims that misled a person's sessions, the
 // latest first.
 func (s *Service) Retractions(ctx context.Context, person review.PersonID, page int) (readmodel.Page[readmodel.Retraction], error) {
 	return claims.View(ctx, s.data, func(t *claims.Tx) (readmodel.Page[readmodel.Retraction], error) {
 		ids, err := paged(t, page, shortPage/2, claims.IDField, `SELECT n.claim_id FROM sessions s CROSS JOIN notices n CROSS JOIN claims c
-			WHERE s.person_id = ? AND n.session_id = s.id AND n.kind = 'retraction' AND NOT n.warning AND c.id = n.claim_id AND c.state IN ('rejected', 'revoked')
+			WHERE s.person_id = ? AND n.session_id = s.id AND `+ofThisRefutation+` AND c.id = n.claim_id AND c.state IN ('rejected', 'revoked')
 			GROUP BY n.claim_id ORDER BY max(n.seq) DESC`, person)
 		out := readmodel.Page[readmodel.Retraction]{Number: ids.Number, More: ids.More, Rows: make([]readmodel.Retraction, len(ids.Rows))}
 		for i, id := range ids.Rows {
@@ -215,7 +219,7 @@ func loadRetraction(t *claims.Tx, p *review.Person, id review.ClaimID) (readmode
 	}
 	// Those with commits come first, since that is where harm can last.
 	sessions, err := db.Column[review.SessionID](t, `SELECT id FROM sessions WHERE person_id + 0 = ?
-		AND id IN (SELECT session_id FROM notices WHERE claim_id = ? AND kind = 'retraction' AND NOT warning)
+		AND id IN (SELECT session_id FROM notices n WHERE n.claim_id = ? AND `+ofThisRefutation+`)
 		ORDER BY EXISTS (SELECT 1 FROM commits WHERE session_id = sessions.id) DESC, id DESC`, p.ID, id)
 	if err != nil {
 		return r, err
