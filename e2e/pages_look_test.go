@@ -52,7 +52,7 @@ var everyServer = []stop{
 	{"library", "/claims", nil}, {"write", "/claims/new", nil}, {"me", "/me", nil}, {"people", "/settings/people", nil},
 	{"teams", "/settings/teams", nil}, {"repositories", "/settings/repos", nil}, {"tokens", "/settings/tokens", nil},
 	{"audit", "/settings/audit", nil}, {"erase", "/settings/erase", nil}, {"outbox", "/settings/mail", nil},
-	{"dead-ends", "/dead-ends", nil},
+	{"dead-ends", "/dead-ends", nil}, {"chat", "/settings/chat", nil}, {"search", "/settings/search", nil},
 	{"digest", "/digest", nil}, {"insights", "/insights", nil}, {"measure", "/insights/repeats", nil}, {"device", "/device", nil},
 }
 

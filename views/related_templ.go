@@ -71,8 +71,8 @@ func (p Claim) related() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Section("Related claims", Choose(p.State.Refuted(), "These are still given to agents, and may say the same in other words. Merging one stops it too.",
-			"Merge those that are one lesson in other words, pair those that contradict each other, and part those that only look alike.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Section("Related claims", Choose(p.State.Refuted(), "These still stand, and may say the same in other words. Merging one stops it too.",
+			"Merge the same lesson, pair a contradiction, and part what only looks alike.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -234,7 +234,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = relateButton(review.ActionMerge, "Same: merge", Choose(keyed, "m", ""),
+				templ_7745c5c3_Err = relateButton(review.ActionMerge, "Merge", Choose(keyed, "m", ""),
 					Choose(from.ID == p.ID, "This claim becomes a confirmation of that one", "That claim becomes a confirmation of this one")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -259,7 +259,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = relateButton(review.ActionPair, "Contradicts: pair", Choose(keyed, "p", ""), "They contradict each other: open a conflict").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = relateButton(review.ActionPair, "Pair", Choose(keyed, "p", ""), "They contradict each other: open a conflict").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -283,7 +283,7 @@ func (p Claim) relatedClaim(r readmodel.Related, keyed bool) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = relateButton(review.ActionPart, "Different: part", Choose(keyed, "n", ""), "They are different lessons: stop showing them together").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = relateButton(review.ActionPart, "Part", Choose(keyed, "n", ""), "They are different lessons: stop showing them together").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -517,7 +517,7 @@ func (p Claim) approvedAlike() templ.Component {
 				var templ_7745c5c3_Var18 string
 				templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `related.templ`, Line: 108, Col: 37}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `related.templ`, Line: 109, Col: 37}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 				if templ_7745c5c3_Err != nil {
