@@ -145,3 +145,13 @@ func TestARevocationThatWasTakenBackBlamesNobodyLater(t *testing.T) {
 	w.Owner.Do(review.ActionRevoke, id)
 	equal(t, "misled by a claim that it never had", len(misledOn(w.Bob)[id]), 0)
 }
+
+func TestRevokingAFoldedClaimBlamesNobodyWhoHadOnlyTheOther(t *testing.T) {
+	w := newWorld(t)
+	into := w.Ann.Begin("older", billing).Write(says("Invoices are rendered at night")).ID
+	id := w.Cat.Begin("c", billing).Write(says("Refunds need two people")).ID
+	w.Bob.Begin("b", billing).Recall("invoices")
+	w.Owner.Decide(id, review.DecisionInput{Action: review.ActionMerge, Other: into})
+	w.Owner.Do(review.ActionRevoke, id)
+	equal(t, "misled sessions of its writer and of a reader of the other", []int{len(misledOn(w.Cat)[id]), len(misledOn(w.Bob)[id])}, []int{1, 0})
+}

@@ -21,7 +21,7 @@ func (t *Tx) sendNotices(c *review.Claim, kind review.NoticeKind) error {
 	}
 	switch kind {
 	case review.NoticeRetraction:
-		return t.retract(c)
+		return t.retract(c.ID)
 	case review.NoticeReinstatement:
 		told, err := t.ToldOfEnd(c.ID, 0)
 		if err == nil {
@@ -70,7 +70,12 @@ func (t *Tx) impactOf(c *review.Claim) (impact, error) {
 	}, err
 }
 
-func (t *Tx) retract(c *review.Claim) error {
+func (t *Tx) retract(id review.ClaimID) error {
+	// It is loaded afresh, since a folded claim has just left the family of the one that still stands.
+	c, err := t.Claim(id)
+	if err != nil {
+		return err
+	}
 	impact, err := t.impactOf(c)
 	if err != nil {
 		return err
