@@ -20,10 +20,11 @@ func (r *ranking) wordsScale() float32 {
 func (r *ranking) offerFused(s *partition, q *Query) {
 	// A document without vectors is taken to be as close as one that shares words usually is.
 	const assumed = 0.3
-	// A search box spans every repository, and over this many claims it has no time for cues.
+	// A search box spans every repository, and over this many claims it has no time for cues, or for texts that are plainly far.
 	const manyDocs = 20_000
 	m, scale, most := q.Meaning, r.wordsScale(), math.MaxInt
-	if q.EveryMatch && r.docs > manyDocs {
+	hurried := q.EveryMatch && r.docs > manyDocs
+	if hurried {
 		most = len(m.Vectors[0])
 	}
 	for slot, e := range slices.Backward(s.entries) {
@@ -31,6 +32,11 @@ func (r *ranking) offerFused(s *partition, q *Query) {
 			continue
 		}
 		c := candidate{entry: e, words: r.scores[slot], closeness: assumed}
+		if hurried && len(e.vectors) >= most && len(m.Vectors) == 1 {
+			if c.score = m.Vectors[0].atMost(Vector(e.vectors)) + scale*c.words; !r.best.wants(c) {
+				continue
+			}
+		}
 		if len(e.vectors) > 0 {
 			c.closeness = m.closeness(e.vectors[:min(len(e.vectors), most)])
 		}

@@ -196,3 +196,23 @@ func BenchmarkMeaning(b *testing.B) {
 		x.Search(Query{Text: "a claim", Partitions: repo, Meaning: asked, Limit: 50, Push: true})
 	}
 }
+
+func TestSignsAloneSeldomUnderrateACosine(t *testing.T) {
+	r, under := rand.New(rand.NewPCG(1, 2)), 0
+	const pairs = 2000
+	for i := range pairs {
+		a, b, mix := make([]float32, 384), make([]float32, 384), float32(i%10)/10
+		for k := range a {
+			a[k] = float32(r.NormFloat64())
+			b[k] = mix*a[k] + (1-mix)*float32(r.NormFloat64())
+		}
+		if v, o := NewVector(a), NewVector(b); v.atMost(o) < v.Cosine(o) {
+			under++
+		} else if mix == 0 && v.atMost(o) > 0.55 {
+			t.Errorf("unrelated vectors may be as close as %.2f", v.atMost(o))
+		}
+	}
+	if under > pairs/100 {
+		t.Errorf("%d of %d were underrated", under, pairs)
+	}
+}

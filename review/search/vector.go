@@ -40,6 +40,16 @@ func (v Vector) Cosine(o Vector) float32 {
 	return float32(float64(v.dot(o)) * math.Float64frombits(v[len(v)-1]) * math.Float64frombits(o[len(v)-1]))
 }
 
+// atMost bounds the cosine from the numbers' signs alone, for a sixteenth of the work. It is too low about once in a hundred.
+func (v Vector) atMost(o Vector) float32 {
+	const margin = 0.19
+	differing, groups := 0, len(v)/planes
+	for at := planes - 1; at < len(v)-1; at += planes {
+		differing += bits.OnesCount64(v[at] ^ o[at])
+	}
+	return math.Pi*(0.5-float32(differing)/float32(64*groups)) + margin
+}
+
 // dot takes a set bit as +1 and a clear one as -1, so a number is odd, from -15 to 15.
 func (v Vector) dot(o Vector) int {
 	differing := 0

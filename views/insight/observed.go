@@ -37,7 +37,7 @@ func (m Measure) weekly(o *readmodel.Observed, of func(week) int) Measure {
 	top := 0
 	for _, w := range o.Weeks {
 		top = max(top, of(w))
-		m.Bars = append(m.Bars, Bar{Label: w.Start.Format("2 Jan"), Size: float64(of(w)), Value: views.Number(of(w)), Unknown: of(w) == 0})
+		m.Bars = append(m.Bars, Bar{Label: w.Start.Format("2 Jan"), Size: float64(of(w)), Value: views.Number(of(w))})
 	}
 	m.Weekly, m.Bars, m.Top = true, scaled(m.Bars), views.Number(top)
 	return m

@@ -13,7 +13,7 @@ import (
 
 const (
 	claimBytes = 24 << 20
-	formBytes  = 8 << 20
+	formBytes  = 16 << 20
 	// changesKept bounds the record of which claims changed lately.
 	changesKept = 10_000
 )
