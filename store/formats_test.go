@@ -110,10 +110,33 @@ func unpacked(t *testing.T, dir, name string) []byte {
 	return content
 }
 
+// lessonsAndDeadEnds adds a fold, a dead end, a guard's stop, a checked commit, a sweep and a chat message to a fixture.
+func lessonsAndDeadEnds(w *storetest.World) {
+	ctx := w.T.Context()
+	w.Must(second(w.Store.Outbox.AddWebhook(ctx, review.Operator(), w.Payments, review.FormatJSON, "https://chat.example.com/hook", "example")))
+	ann, cat := w.Ann.Begin("lessons", ledger), w.Cat.Begin("lessons", ledger)
+	ann.Write(firstWords)
+	answered(cat, otherWords, review.RelationSame)
+	guarded := portLesson()
+	guarded.Guards = []review.Guard{{Command: "make test"}}
+	w.Owner.Decide(ann.Write(guarded).ID, review.DecisionInput{Action: review.ActionApprove, Guards: new(true)})
+	cat.Ask(store.Recall{Trigger: review.TriggerCommand, Query: "make test"})
+	fail(ann, refusedLine)
+	fail(cat, refusedLine)
+
+	runaway := w.Ann.Begin("runaway", ledger)
+	wrong := runaway.Write(says("Postings may be edited in place")).ID
+	cat.Recall("postings edited")
+	commitIn(cat, "abc1234")
+	w.Must(second(w.Store.Sweep(ctx, w.Owner.ID, store.Writes{Session: w.Claim(wrong).Session}, "It ran away")))
+	w.Must(w.Store.CheckCommits(ctx, w.Cat.ID, wrong, []string{"abc1234"}))
+}
+
 func writeFixtures(t *testing.T, dir string) {
 	t.Helper()
 	w := storetest.NewWorld(t)
 	k := expected{BobsToken: w.Bob.Token, Revoked: lively(w)}
+	lessonsAndDeadEnds(w)
 	k.Hops, k.Rows, k.Words = hopsOf(t, w, k.Revoked), countRows(t, w.Store), w.Store.Column(t, everyText)
 	w.Must(w.Store.Backups.Backup(t.Context(), filepath.Join(w.Options.Dir, "backup.db")))
 	w.Must(w.Store.Backups.ExportAll(t.Context(), filepath.Join(w.Options.Dir, "export.jsonl")))

@@ -35,8 +35,8 @@ const (
 	drainTime = 15 * time.Second
 )
 
-// gcPercent is half of Go's default, since most of the heap is the index, which stays.
-const gcPercent = 50
+// These are well below Go's default, since most of the heap is the index, which stays. A model adds to that part alone.
+const gcPercent, gcPercentWithModel = 50, 35
 
 // server is the settings of serve, which demo shares.
 type server struct {
@@ -163,8 +163,12 @@ func (s *server) run(cmd *cobra.Command, greet signInPrinter) (err error) {
 
 // startBackground starts the work beside the requests. stop returns once it has ended.
 func (s *server) startBackground(ctx context.Context, db *store.Store, sender *mailer.Sender, log *slog.Logger) (stop func()) {
-	if os.Getenv("GOGC") == "" {
+	switch {
+	case os.Getenv("GOGC") != "":
+	case s.model == noModel:
 		debug.SetGCPercent(gcPercent)
+	default:
+		debug.SetGCPercent(gcPercentWithModel)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup

@@ -118,12 +118,20 @@ func (d *DB) Preload(ctx context.Context, ids []review.ClaimID, asOf review.Seq)
 
 // Adopt caches those of the claims that no event has touched since they were read.
 func (t *Tx) Adopt(p Preloaded) {
-	c := t.DB.cache
-	for id, claim := range p.Claims {
-		if max(c.forgotten, c.changed[id]) <= p.asOf {
-			c.claims.SetIfAbsent(id, &cached{claim: claim})
+	t.adopted = p
+	for id := range p.Claims {
+		if claim := t.adoptedClaim(id); claim != nil {
+			t.DB.cache.claims.SetIfAbsent(id, &cached{claim: claim})
 		}
 	}
+}
+
+// adoptedClaim returns a preloaded claim that is still current, since a full cache may decline to keep one.
+func (t *Tx) adoptedClaim(id review.ClaimID) *review.Claim {
+	if claim, c := t.adopted.Claims[id], t.DB.cache; claim != nil && !c.unsure[id] && max(c.forgotten, c.changed[id]) <= t.adopted.asOf {
+		return claim
+	}
+	return nil
 }
 
 func (d *DB) form(statement match.Statement) *match.Form {

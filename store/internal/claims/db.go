@@ -71,6 +71,8 @@ type Tx struct {
 	Log     PendingLog
 	// bumped holds the claims whose version this piece of work has raised.
 	bumped map[review.ClaimID]bool
+	// adopted holds the claims that were preloaded for the current job.
+	adopted Preloaded
 }
 
 // Next takes the next position in the sequence.

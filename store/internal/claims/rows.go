@@ -35,6 +35,8 @@ func (t *Tx) ClaimsByID(ids []review.ClaimID) (map[review.ClaimID]*review.Claim,
 	for _, id := range ids {
 		if entry := t.cachedClaim(id); entry != nil {
 			found[id] = entry.claim
+		} else if c := t.adoptedClaim(id); c != nil {
+			found[id] = c
 		} else if id != "" {
 			missing = append(missing, id)
 		}
