@@ -140,7 +140,7 @@ func TestRepeatingARunReachesEveryEpisode(t *testing.T) {
 		notes = notes[1:]
 	}
 	run("--all=false", "Handing 10")
-	if first := strings.Split(w.Read("../task"), "EPISODES\n")[1]; strings.Contains(w.Read("../first"), first[:strings.Index(first, "\n")]) {
+	if first, _, _ := strings.Cut(strings.Split(w.Read("../task"), "EPISODES\n")[1], "\n"); strings.Contains(w.Read("../first"), first) {
 		t.Error("the episodes of the first run came again")
 	}
 	run("--all", "other 10")
