@@ -13,8 +13,8 @@ import (
 	"hearsay/views/accounts"
 )
 
-// confirmMove prints what a command is about to move, if anything. Unless the
-// answer was given already it then asks, or without a terminal refuses.
+// confirmMove prints what a command is about to move, if anything. At a
+// terminal it then asks, unless the answer was given already.
 func (r adminRun) confirmMove(m *readmodel.RepoMove, yes bool) error {
 	if m == nil {
 		return nil
@@ -22,11 +22,8 @@ func (r adminRun) confirmMove(m *readmodel.RepoMove, yes bool) error {
 	if err := r.say("%s\n  %s", accounts.MoveTitle(m), strings.Join(accounts.MoveEffects(m), "\n  ")); err != nil {
 		return err
 	}
-	if yes {
+	if yes || !isatty.IsTerminal(os.Stdin.Fd()) {
 		return nil
-	}
-	if !isatty.IsTerminal(os.Stdin.Fd()) {
-		return errors.New("nothing was changed, since there is no terminal to ask at; to go ahead, pass --yes")
 	}
 	fmt.Fprint(os.Stderr, "Go ahead? [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // No answer is a no.
