@@ -9,7 +9,7 @@ import (
 // which requests and other processes get the write lock.
 const (
 	sliceTime = 15 * time.Millisecond
-	Pause     = 3 * time.Millisecond
+	Pause     = 5 * time.Millisecond
 )
 
 // InSlices calls slice, which returns how far it got, until n steps are done.
