@@ -87,7 +87,7 @@ func (r *ranking) refineFused(q Query) {
 // sets no work going.
 func (r *ranking) pushThreshold(m *Meaning, of intent) float32 {
 	const (
-		leastOrdinary, lead, margin = 0.14, 1.3, 0.15
+		leastOrdinary, lead, margin = 0.14, 1.3, 0.12
 		idleWeight, forQuestion     = 1.6, 0.15
 		mostEasier, mostHarder      = 0.125, 0.22
 		// Many claims on the very topic must not hide each other.
