@@ -35,7 +35,8 @@ const (
 	drainTime = 15 * time.Second
 )
 
-// These are well below Go's default, since most of the heap is the index, which stays. A model adds to that part alone.
+// These are well below Go's default, since most of the heap is the index, which is never freed.
+// A model and its vectors make that part larger, so a smaller share leaves the same room.
 const gcPercent, gcPercentWithModel = 50, 35
 
 // server is the settings of serve, which demo shares.

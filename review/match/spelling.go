@@ -27,7 +27,7 @@ func extendsName(long, short string) bool {
 	return found && len(rest) > 1 && (rest[0] == '-' || rest[0] == '_') && rest[1] != '-' && !strings.Contains(rest, " ")
 }
 
-// textsAgreeOnValue reports whether both texts state one of the values, and the other value's own text does not state that.
+// textsAgreeOnValue reports whether both texts state one of the two values, while the other value is missing from its own text.
 func textsAgreeOnValue(a, b *Form) bool {
 	stated := func(f, other *Form) bool {
 		return len(f.valueTerms) > 0 && a.hasAll(f.valueTerms) && b.hasAll(f.valueTerms) && !other.hasAll(other.valueTerms)

@@ -23,8 +23,8 @@ func (r *ranking) offerFused(s *partition, q *Query) {
 	// A search box spans every repository, and over this many claims it has no time for cues, or for texts that are plainly far.
 	const manyDocs = 20_000
 	m, scale, most := q.Meaning, r.wordsScale(), math.MaxInt
-	hurried := q.EveryMatch && r.docs > manyDocs
-	if hurried {
+	approximate := q.EveryMatch && r.docs > manyDocs
+	if approximate {
 		most = len(m.Vectors[0])
 	}
 	for slot, e := range slices.Backward(s.entries) {
@@ -32,8 +32,8 @@ func (r *ranking) offerFused(s *partition, q *Query) {
 			continue
 		}
 		c := candidate{entry: e, words: r.scores[slot], closeness: assumed}
-		if hurried && len(e.vectors) >= most && len(m.Vectors) == 1 {
-			if c.score = m.Vectors[0].atMost(Vector(e.vectors)) + scale*c.words; !r.best.wants(c) {
+		if approximate && len(e.vectors) >= most && len(m.Vectors) == 1 {
+			if c.score = m.Vectors[0].cosineBound(Vector(e.vectors)) + scale*c.words; !r.best.wants(c) {
 				continue
 			}
 		}

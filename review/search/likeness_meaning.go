@@ -30,12 +30,13 @@ func (x *Index) closeness(text Vector, e *entry) (float32, bool) {
 // withMeaning moves a likeness by words toward what the model finds. Words tell
 // lessons on one topic apart better than it does, so alone it counts only when it is very sure.
 func (x *Index) withMeaning(byWords float32, text Vector, e *entry) float32 {
-	const share, alone = 0.2, 1
+	const share = 0.2
 	closeness, known := x.closeness(text, e)
 	if !known {
 		return byWords
 	}
-	return min(max(byWords+share*(closeness-sameTopic), alone*(closeness-sameTopic), 0), 1)
+	lead := closeness - sameTopic
+	return min(max(byWords+share*lead, lead, 0), 1)
 }
 
 // closestTexts finds the documents that may say the same in other words.

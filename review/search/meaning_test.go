@@ -206,10 +206,10 @@ func TestSignsAloneSeldomUnderrateACosine(t *testing.T) {
 			a[k] = float32(r.NormFloat64())
 			b[k] = mix*a[k] + (1-mix)*float32(r.NormFloat64())
 		}
-		if v, o := NewVector(a), NewVector(b); v.atMost(o) < v.Cosine(o) {
+		if v, o := NewVector(a), NewVector(b); v.cosineBound(o) < v.Cosine(o) {
 			under++
-		} else if mix == 0 && v.atMost(o) > 0.55 {
-			t.Errorf("unrelated vectors may be as close as %.2f", v.atMost(o))
+		} else if mix == 0 && v.cosineBound(o) > 0.55 {
+			t.Errorf("unrelated vectors may be as close as %.2f", v.cosineBound(o))
 		}
 	}
 	if under > pairs/100 {

@@ -40,8 +40,8 @@ func (v Vector) Cosine(o Vector) float32 {
 	return float32(float64(v.dot(o)) * math.Float64frombits(v[len(v)-1]) * math.Float64frombits(o[len(v)-1]))
 }
 
-// atMost bounds the cosine from the numbers' signs alone, for a sixteenth of the work. It is too low about once in a hundred.
-func (v Vector) atMost(o Vector) float32 {
+// cosineBound bounds the cosine from the numbers' signs alone, for a sixteenth of the work. It is too low about once in a hundred.
+func (v Vector) cosineBound(o Vector) float32 {
 	const margin = 0.19
 	differing, groups := 0, len(v)/planes
 	for at := planes - 1; at < len(v)-1; at += planes {

@@ -36,8 +36,8 @@ func (n Neighbour) Close() bool {
 	return !n.Differs() && (n.Likeness >= closeLikeness || n.Relation != match.Unrelated)
 }
 
-// MostAlike lists each neighbour that is worth a look once, the most alike first.
-func MostAlike(neighbours []Neighbour) (related []Neighbour) {
+// mostAlike lists each neighbour that is worth a look once, the most alike first.
+func mostAlike(neighbours []Neighbour) (related []Neighbour) {
 	byLikeness := func(a, b Neighbour) int { return cmp.Compare(b.Likeness, a.Likeness) }
 	for _, n := range slices.SortedStableFunc(slices.Values(neighbours), byLikeness) {
 		listed := slices.ContainsFunc(related, func(r Neighbour) bool { return r.ID == n.ID })
@@ -51,7 +51,7 @@ func MostAlike(neighbours []Neighbour) (related []Neighbour) {
 // planLikeness adds what follows from mere likeness: whom to ask the writer
 // about, whether the claim waits, and which queue item it joins.
 func planLikeness(d *review.Directory, plan *Plan, w Writer, c *review.Claim, neighbours []Neighbour, now time.Time) {
-	for _, n := range MostAlike(neighbours) {
+	for _, n := range mostAlike(neighbours) {
 		state := d.StateAt(n.Claim, now)
 		replaced := slices.ContainsFunc(plan.Replaces, func(old Neighbour) bool { return old.ID == n.ID })
 		if replaced || !state.Live() && !state.Refuted() || !Matchable(d, w.Person, c, n.Claim) {
